@@ -1,0 +1,22 @@
+"""Write files so that a failure leaves the old content whole."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[IO[bytes]]:
+    """Write beside `path`, and replace it only when the writing has succeeded."""
+    if path.exists() and not path.is_file():
+        # A device or a pipe, such as /dev/stdout, is not to be replaced.
+        with path.open("wb") as file:
+            yield file
+        return
+    path = path.resolve()
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f"{path.name}.partial")
+    with partial.open("wb") as file:
+        yield file
+    partial.replace(path)

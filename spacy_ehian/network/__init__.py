@@ -1,0 +1,1 @@
+"""The networks, in plain PyTorch. Nothing here knows of spaCy."""

@@ -1,0 +1,156 @@
+"""The layers of EHIAN. Equation numbers are those of Wu et al. (2020)."""
+
+from typing import NamedTuple
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+# Low enough to vanish in a softmax, yet finite, so that no row of padding is NaN.
+_ABSENT = -1e9
+
+
+class Tokens(NamedTuple):
+    states: Tensor
+    """(n, length, width)"""
+    mask: Tensor
+    """(n, length): 0 for padding, 1 for a token, between for one that counts in part."""
+
+    def take(self, rows: Tensor) -> "Tokens":
+        return Tokens(self.states.index_select(0, rows), self.mask[rows])
+
+
+def mask_bias(mask: Tensor) -> Tensor:
+    """What to add to logits so that a softmax weighs positions by their mask."""
+    return mask.log().clamp(min=_ABSENT)
+
+
+def attend(logits: Tensor, tokens: Tokens) -> tuple[Tensor, Tensor]:
+    """Pool tokens by a softmax of (n, length) logits; give the weights too."""
+    weights = (logits + mask_bias(tokens.mask)).softmax(-1)
+    return (weights[:, None] @ tokens.states)[:, 0], weights
+
+
+def masked_mean(values: Tensor, mask: Tensor) -> Tensor:
+    """Average (n, length, width) values over their length."""
+    return (mask[:, None] @ values)[:, 0] / mask.sum(1, keepdim=True).clamp(min=1e-6)
+
+
+def sum_by(values: Tensor, groups: Tensor, n_groups: int) -> Tensor:
+    return values.new_zeros(n_groups, *values.shape[1:]).index_add(0, groups, values)
+
+
+def max_by(values: Tensor, groups: Tensor, n_groups: int) -> Tensor:
+    return values.new_zeros(n_groups).scatter_reduce(
+        0, groups, values, "amax", include_self=False
+    )
+
+
+def average_article(tokens: Tokens, weights: Tensor, groups: Tensor, n_groups: int) -> Tokens:
+    """The weighted mean of each group's articles, position by position (section 3.1).
+
+    A position that only lightly weighted articles reach is masked in proportion.
+    """
+    weights = weights / max_by(weights, groups, n_groups)[groups]
+    shares = tokens.mask * weights[:, None]
+    totals = sum_by(shares, groups, n_groups)
+    sums = sum_by(tokens.states * shares[..., None], groups, n_groups)
+    return Tokens(sums / totals[..., None].clamp(min=1e-12), totals.clamp(max=1))
+
+
+class MultiHeadAttention(nn.Module):
+    """Eq. 1-3."""
+
+    def __init__(self, width: int, n_heads: int, dropout: float) -> None:
+        super().__init__()
+        self.n_heads = n_heads
+        self.dropout = dropout
+        self.query = nn.Linear(width, width)
+        self.key = nn.Linear(width, width)
+        self.value = nn.Linear(width, width)
+        self.output = nn.Linear(width, width)
+
+    def forward(self, queries: Tensor, keys: Tokens, values: Tensor) -> Tensor:
+        heads = functional.scaled_dot_product_attention(
+            self._split(self.query(queries)),
+            self._split(self.key(keys.states)),
+            self._split(self.value(values)),
+            attn_mask=mask_bias(keys.mask)[:, None, None],
+            dropout_p=self.dropout if self.training else 0.0,
+        )
+        return self.output(heads.transpose(1, 2).flatten(2))
+
+    def weights(self, queries: Tensor, keys: Tokens) -> Tensor:
+        """(n, n_queries, n_keys): the attention, averaged over the heads."""
+        query, key = (self._split(self.query(queries)), self._split(self.key(keys.states)))
+        logits = query @ key.mT / query.shape[-1] ** 0.5
+        return (logits + mask_bias(keys.mask)[:, None, None]).softmax(-1).mean(1)
+
+    def _split(self, states: Tensor) -> Tensor:
+        return states.unflatten(-1, (self.n_heads, -1)).transpose(1, 2)
+
+
+class AttentionBlock(nn.Module):
+    """Attention, then a feed-forward layer, each added to its input and normalised."""
+
+    def __init__(self, width: int, n_heads: int, attention_dropout: float) -> None:
+        super().__init__()
+        self.attention = MultiHeadAttention(width, n_heads, attention_dropout)
+        self.attention_norm = nn.LayerNorm(width)
+        self.feed_forward = nn.Sequential(
+            nn.Linear(width, width), nn.ReLU(), nn.Linear(width, width)
+        )
+        self.output_norm = nn.LayerNorm(width)
+
+    def forward(self, queries: Tokens, keys: Tokens, values: Tensor) -> Tokens:
+        attended = self.attention(queries.states, keys, values)
+        states = self.attention_norm(queries.states + attended)
+        return Tokens(self.output_norm(states + self.feed_forward(states)), queries.mask)
+
+
+class SelfAttention(nn.Module):
+    def __init__(self, width: int, n_heads: int, n_blocks: int, dropout: float) -> None:
+        super().__init__()
+        self.blocks = nn.ModuleList(
+            AttentionBlock(width, n_heads, dropout) for _ in range(n_blocks)
+        )
+
+    def forward(self, tokens: Tokens) -> Tokens:
+        for block in self.blocks:
+            tokens = block(tokens, tokens, tokens.states)
+        return tokens
+
+
+class SymmetricInteraction(nn.Module):
+    """Eq. 4-5: for each token of the claim, the article's tokens that match it."""
+
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.projection = nn.Linear(width, width, bias=False)
+        self.diagonal = nn.Parameter(torch.full((width,), width**-0.5))
+
+    def forward(self, claim: Tokens, article: Tokens) -> Tokens:
+        queries = self.projection(claim.states).relu() * self.diagonal
+        keys = self.projection(article.states).relu()
+        logits = queries @ keys.mT + mask_bias(article.mask)[:, None]
+        return Tokens(logits.softmax(-1) @ article.states, claim.mask)
+
+
+class GatedAffine(nn.Module):
+    """Eq. 7-10, with alpha taking the source vector, as eq. 10 has it."""
+
+    def __init__(self, width: int, source_width: int) -> None:
+        super().__init__()
+        self.alpha = nn.Linear(source_width, width)
+        self.beta = nn.Linear(width, width)
+        self.gamma = nn.Linear(width, width)
+
+    def forward(self, evidence: Tokens, sources: Tensor) -> Tokens:
+        gate = self.beta(evidence.states).sigmoid()
+        fused = gate * self.alpha(sources)[:, None] + self.gamma(evidence.states)
+        return Tokens(fused, evidence.mask)
+
+
+def join(*sequences: Tokens) -> Tokens:
+    """Eq. 6, along the token axis."""
+    return Tokens(*(torch.cat(field, 1) for field in zip(*sequences, strict=True)))

@@ -1,0 +1,157 @@
+"""The task layers: the paper's classifier, and the default model's stance reader."""
+
+from abc import ABC, abstractmethod
+from typing import NamedTuple
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from .layers import Tokens, attend, masked_mean, max_by, sum_by
+from .rule import NEITHER, deciding_part, weigh_stances
+from .types import Batch, Output, Settings
+
+
+class Evidence(NamedTuple):
+    """An article's internal interaction with the claim."""
+
+    claim: Tokens
+    """O^c"""
+    joined: Tokens
+    """E^cred: the claim, the interaction and the article, end to end."""
+
+    def split(self) -> list[Tokens]:
+        length = self.claim.mask.shape[1]
+        fields = (field.tensor_split([length, 2 * length], 1) for field in self.joined)
+        return [Tokens(*section) for section in zip(*fields, strict=True)]
+
+
+class Inference(NamedTuple):
+    """The outputs of the global interaction (eq. 11)."""
+
+    articles: Tokens
+    """G_i"""
+    average: Tokens
+    """G_all"""
+    attention: Tensor
+    """(P, C, A): from the claim to the article's tokens."""
+
+
+class Task(nn.Module, ABC):
+    @abstractmethod
+    def relevance(self, evidence: Evidence, batch: Batch) -> Tensor:
+        """(P,): each passage's weight in the average article."""
+
+    @abstractmethod
+    def combine(self, probs: Tensor) -> Tensor:
+        """Turn the (n_parts, n_labels) probabilities of a claim's parts into its own."""
+
+
+class PooledTask(Task):
+    """Eq. 11-12, with the G_i pooled so that their number and order cannot matter."""
+
+    def __init__(self, settings: Settings, input_width: int, n_labels: int) -> None:
+        super().__init__()
+        self.token_score = nn.Linear(settings.width, 1)
+        self.article_score = nn.Linear(settings.width, 1)
+        self.dropout = nn.Dropout(settings.dropout)
+        self.classifier = nn.Linear(2 * settings.width, n_labels)
+
+    def relevance(self, evidence: Evidence, batch: Batch) -> Tensor:
+        return torch.ones_like(batch.credibility)
+
+    def combine(self, probs: Tensor) -> Tensor:
+        return probs.mean(0)
+
+    def forward(self, evidence: Evidence, inference: Inference, batch: Batch) -> Output:
+        articles, claim_attention = self._pool(inference.articles)
+        average, _ = self._pool(inference.average)
+        parts, n_parts = batch.part_ids, batch.n_parts
+        scores = self.article_score(articles)[:, 0]
+        weights = (scores - max_by(scores.detach(), parts, n_parts)[parts]).exp()
+        weights = weights / sum_by(weights, parts, n_parts)[parts]
+        pooled = sum_by(articles * weights[:, None], parts, n_parts)
+        logits = self.classifier(self.dropout(torch.cat([pooled, average], -1)))
+        attention = (claim_attention[:, None] @ inference.attention)[:, 0]
+        return Output(
+            probs=logits.softmax(-1),
+            passage_weights=weights,
+            sentence_logits=_by_sentence(attention, batch).clamp(min=1e-12).log(),
+            claim_attention=claim_attention,
+            passage_attention=attention,
+        )
+
+    def _pool(self, tokens: Tokens) -> tuple[Tensor, Tensor]:
+        return attend(self.token_score(tokens.states)[..., 0], tokens)
+
+
+class StanceTask(Task):
+    """Read each article's stance, as a correction to the encoder's own logits."""
+
+    def __init__(self, settings: Settings, input_width: int, n_labels: int) -> None:
+        super().__init__()
+        width = settings.width
+        self.dropout = nn.Dropout(settings.dropout)
+        self.claim_score = nn.Linear(width, 1)
+        self.passage_score = nn.Linear(width, 1)
+        self.hidden = nn.Linear(3 * width, width)
+        self.encoder_scale = nn.Parameter(torch.ones(1))
+        self.from_summary = nn.Linear(input_width, 3, bias=False)
+        self.from_evidence = nn.Linear(width, 3)
+        self.from_inference = nn.Linear(width, 3, bias=False)
+        # Training then starts from a model that already reads.
+        for layer in (self.from_summary, self.from_evidence, self.from_inference):
+            for parameter in layer.parameters():
+                nn.init.zeros_(parameter)
+
+    @torch.no_grad()
+    def relevance(self, evidence: Evidence, batch: Batch) -> Tensor:
+        logits, *_ = self._read_alone(evidence, batch)
+        return (1 - logits.softmax(-1)[:, NEITHER]).clamp(min=1e-6)
+
+    def combine(self, probs: Tensor) -> Tensor:
+        return deciding_part(probs)
+
+    def forward(self, evidence: Evidence, inference: Inference, batch: Batch) -> Output:
+        logits, token_logits, claim_attention, passage_attention = self._read_alone(
+            evidence, batch
+        )
+        in_context = masked_mean(*inference.articles)
+        logits = logits + self.from_inference(self.dropout(in_context))
+        probs, weights = weigh_stances(
+            logits.softmax(-1), batch.credibility, batch.part_ids, batch.n_parts
+        )
+        sizes = _by_sentence(torch.ones_like(token_logits), batch).clamp(min=1)
+        return Output(
+            probs=probs,
+            passage_weights=weights,
+            sentence_logits=_by_sentence(token_logits, batch) / sizes,
+            claim_attention=claim_attention,
+            passage_attention=passage_attention,
+            stance_logits=logits,
+        )
+
+    def _read_alone(self, evidence: Evidence, batch: Batch) -> tuple[Tensor, ...]:
+        claim, interaction, passage = evidence.split()
+        token_logits = self.passage_score(passage.states)[..., 0]
+        pooled_passage, passage_attention = attend(token_logits, passage)
+        claim_logits = self.claim_score(claim.states)[..., 0]
+        pooled_claim, claim_attention = attend(claim_logits, claim)
+        pooled = torch.cat([pooled_claim, masked_mean(*interaction), pooled_passage], -1)
+        logits = self.from_evidence(self.hidden(self.dropout(pooled)).tanh())
+        if batch.summaries is not None and batch.stances is not None:
+            # Scaled so that one learning rate suits this wide layer and the others.
+            summaries = batch.summaries * batch.summaries.shape[-1] ** -0.25
+            logits = logits + self.from_summary(self.dropout(summaries))
+            logits = logits + self.encoder_scale * batch.stances
+        return logits, token_logits, claim_attention, passage_attention
+
+
+def _by_sentence(values: Tensor, batch: Batch) -> Tensor:
+    """Sum (P, A) values into (P, S)."""
+    n_sentences = max(int(batch.sentence_ids.max()) + 1, 1)
+    member = functional.one_hot(batch.sentence_ids + 1, n_sentences + 1)[..., 1:]
+    return (values[:, None] @ member.to(values.dtype))[:, 0]
+
+
+TASKS: dict[str, type[PooledTask | StanceTask]] = {"stance": StanceTask, "pooled": PooledTask}
