@@ -1,0 +1,1 @@
+"""Encoders: token states and offsets for pairs of a claim and a passage."""

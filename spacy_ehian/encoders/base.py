@@ -1,0 +1,94 @@
+"""The interface that every encoder has."""
+
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+import tokenizers
+from numpy.typing import NDArray
+from thinc.api import Model
+from tokenizers import Tokenizer
+from torch import Tensor
+
+Offsets = NDArray[np.int64]
+
+
+class Pair(NamedTuple):
+    claim: str
+    passage: str
+
+
+@dataclass
+class Encoding:
+    """The token states of some pairs, without padding.
+
+    states: (n_tokens, width). Each pair's claim tokens, then its passage tokens.
+    claim_offsets, passage_offsets: For each pair, its tokens' (start, end).
+    summaries: (n_pairs, width). From an encoder that reads a pair as one text.
+    stances: (n_pairs, 3). An NLI model's logits: supports, refutes, neither.
+    backprop: Takes the gradient of `states`, if the encoder is being trained.
+    """
+
+    states: Tensor
+    claim_offsets: list[Offsets]
+    passage_offsets: list[Offsets]
+    summaries: Tensor | None = None
+    stances: Tensor | None = None
+    backprop: Callable[[Tensor], None] | None = None
+
+
+class Encoder(ABC):
+    """An empty shell until `fetch` or `from_files`, so that building one is free."""
+
+    name: str
+    width: int
+    max_pieces: int
+    fingerprint: str | None = None
+    """Identifies frozen weights, wherever they were loaded from."""
+    _tokenizer: Tokenizer
+
+    @property
+    def layers(self) -> list[Model]:
+        """The thinc layers that the optimiser should update."""
+        return []
+
+    @abstractmethod
+    def fetch(self) -> None:
+        """Load the pretrained model that the config names."""
+
+    @abstractmethod
+    def to_files(self) -> Mapping[str, bytes]:
+        """Give all that `from_files` needs, by file name."""
+
+    @abstractmethod
+    def from_files(self, files: Mapping[str, bytes]) -> None:
+        """Load a saved encoder, with no download."""
+
+    @abstractmethod
+    def encode(self, pairs: Sequence[Pair], *, is_train: bool) -> Encoding:
+        """Encode one pair or more."""
+
+    def count_pieces(self, texts: Sequence[str]) -> list[int]:
+        return [len(self._tokenize(text)) for text in texts]
+
+    def _tokenize(self, text: str) -> tokenizers.Encoding:
+        return self._tokenizer.encode(self._defuse(text), add_special_tokens=False)
+
+    def _set_tokenizer(self, serialized: str) -> None:
+        self._tokenizer = Tokenizer.from_str(serialized)
+        self._tokenizer.no_padding()
+        self._tokenizer.no_truncation()
+        added = self._tokenizer.get_added_tokens_decoder().values()
+        marks = [re.escape(token.content) for token in added if token.special]
+        self._marks = re.compile("|".join(marks) or "(?!)")
+
+    def _defuse(self, text: str) -> str:
+        """Keep a user's "[SEP]" from being read as the mark, moving no offset."""
+        return self._marks.sub(lambda mark: f" {mark.group()[1:-1]} ", text)
+
+
+def as_offsets(offsets: Sequence[tuple[int, int]]) -> Offsets:
+    return np.array(offsets, dtype=np.int64).reshape(-1, 2)

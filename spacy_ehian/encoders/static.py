@@ -1,0 +1,65 @@
+"""Frozen word-piece embeddings, with no context: the paper's input layer."""
+
+from collections.abc import Mapping, Sequence
+from itertools import chain
+
+import safetensors.torch
+import torch
+from torch import Tensor
+
+from .base import Encoder, Encoding, Pair, as_offsets
+from .hub import fetch_pretrained
+
+
+class StaticEncoder(Encoder):
+    """
+    name, revision: A model on the Hugging Face hub, or a local folder.
+    width: How many principal components of its embeddings to keep.
+    """
+
+    max_pieces = 1024
+
+    def __init__(self, name: str, revision: str | None, width: int) -> None:
+        self.name = name
+        self.revision = revision
+        self.width = int(width)
+
+    def fetch(self) -> None:
+        from transformers import AutoModel
+
+        model, tokenizer = fetch_pretrained(AutoModel, self.name, self.revision)
+        self._set_tokenizer(tokenizer.backend_tokenizer.to_str())
+        table = model.get_input_embeddings().weight.detach().float()
+        self._set_table(_principal_components(table, self.width).half())
+
+    def to_files(self) -> Mapping[str, bytes]:
+        return {
+            "tokenizer.json": self._tokenizer.to_str().encode(),
+            "model.safetensors": safetensors.torch.save({"table": self._table.half()}),
+        }
+
+    def from_files(self, files: Mapping[str, bytes]) -> None:
+        self._set_tokenizer(files["tokenizer.json"].decode())
+        self._set_table(safetensors.torch.load(files["model.safetensors"])["table"])
+
+    def encode(self, pairs: Sequence[Pair], *, is_train: bool) -> Encoding:
+        texts = list(chain.from_iterable(pairs))
+        pieces = {text: self._tokenize(text) for text in dict.fromkeys(texts)}
+        ids = list(chain.from_iterable(pieces[text].ids for text in texts))
+        offsets = {text: as_offsets(found.offsets) for text, found in pieces.items()}
+        return Encoding(
+            states=self._table[torch.tensor(ids, dtype=torch.long)],
+            claim_offsets=[offsets[pair.claim] for pair in pairs],
+            passage_offsets=[offsets[pair.passage] for pair in pairs],
+        )
+
+    def _set_table(self, table: Tensor) -> None:
+        self._table = table.float().contiguous()
+        self.width = table.shape[1]
+
+
+def _principal_components(table: Tensor, n_components: int) -> Tensor:
+    centred = table - table.mean(0)
+    _, directions = torch.linalg.eigh(centred.T @ centred)
+    reduced = centred @ directions[:, -n_components:]
+    return reduced / reduced.std()

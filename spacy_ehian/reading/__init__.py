@@ -1,0 +1,1 @@
+"""From a claim and its articles to the passages that an encoder reads."""

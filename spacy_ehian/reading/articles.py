@@ -1,0 +1,45 @@
+"""Decide which of a claim's articles can be evidence, and how credible each is."""
+
+import hashlib
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from .claims import Article
+from .sentences import is_blank
+from .sources import UNKNOWN_CREDIBILITY, look_up, split_address
+
+
+def usable_articles(
+    articles: Iterable[Mapping[str, Any]],
+    claim_url: str | None,
+    credibility_table: Mapping[str, float],
+) -> tuple[Article, ...]:
+    """Drop blank articles and the claim's own page; count copies once, at their best."""
+    own_page = split_address(claim_url) if claim_url else None
+    best: dict[bytes, Article] = {}
+    for index, given in enumerate(articles):
+        text, source = given["text"], given.get("source")
+        addresses = [given.get(key) for key in ("source", "url")]
+        pages = [split_address(a) for a in addresses if a and isinstance(a, str)]
+        if is_blank(text) or own_page in pages:
+            continue
+        credibility = given.get("credibility")
+        if credibility is None:
+            credibility = look_up(credibility_table, source)
+        if credibility is None:
+            credibility = UNKNOWN_CREDIBILITY
+        article = Article(index, text, given.get("title") or "", source, credibility)
+        key = _identity(article)
+        best[key] = max(best.get(key, article), article, key=_standing)
+    return tuple(sorted(best.values(), key=lambda article: article.index))
+
+
+def _identity(article: Article) -> bytes:
+    # The title is part of it: "It opened in 1936." means what its title says.
+    texts = (" ".join(text.casefold().split()) for text in (article.title, article.text))
+    return hashlib.sha256("\n".join(texts).encode()).digest()
+
+
+def _standing(article: Article) -> tuple[float, str, str]:
+    """Rank copies by more than credibility, so that their order cannot matter."""
+    return article.credibility, article.source or "", article.text

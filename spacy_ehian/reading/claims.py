@@ -1,0 +1,160 @@
+"""The claim record, and the checks that user input passes to become one."""
+
+import re
+from collections.abc import Iterable, Mapping, Set
+from dataclasses import dataclass
+from numbers import Integral, Real
+from reprlib import repr as short_repr
+from typing import Any
+
+MAX_CLAIM_CHARS = 200_000
+MAX_ARTICLE_CHARS = 2_000_000
+MAX_ARTICLES = 1_000
+MAX_TOTAL_CHARS = 20_000_000
+
+INFO_KEYS = ("question", "url", "speaker")
+STANCES = ("supports", "refutes")
+
+_SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+@dataclass(frozen=True)
+class Article:
+    index: int
+    text: str
+    title: str
+    source: str | None
+    credibility: float
+
+
+@dataclass(frozen=True)
+class Claim:
+    text: str
+    articles: tuple[Article, ...]
+    question: str = ""
+
+
+def check_claim_text(text: object) -> str:
+    return _check_text(text, "The claim", MAX_CLAIM_CHARS)
+
+
+def check_articles(articles: object) -> list[dict[str, Any]]:
+    """Turn what a user gave as articles into a list of plain dicts."""
+    if isinstance(articles, str | Mapping):
+        articles = [articles]
+    if not isinstance(articles, Iterable) or isinstance(articles, bytes | Set):
+        raise ValueError(
+            f"The articles are {_describe(articles)}. Give a list of strings, or of "
+            'mappings such as {"text": "..."}.'
+        )
+    checked = []
+    n_chars = 0
+    for index, article in enumerate(articles):
+        if index == MAX_ARTICLES:
+            raise ValueError(
+                f"Article {index} is past the limit of {MAX_ARTICLES:,} articles a "
+                "claim. Keep the most relevant ones."
+            )
+        checked.append(_check_article(article, f"Article {index}"))
+        n_chars += len(checked[-1]["text"])
+        if n_chars > MAX_TOTAL_CHARS:
+            raise ValueError(
+                f"Article {index} takes the articles past the limit of "
+                f"{MAX_TOTAL_CHARS:,} characters a claim. Keep the most relevant ones."
+            )
+    return checked
+
+
+def check_info(info: object) -> dict[str, str]:
+    if not isinstance(info, Mapping) or not set(info) <= set(INFO_KEYS):
+        raise ValueError(
+            f"claim_info is {_describe(info)}. Give a mapping with any of the keys "
+            f"{', '.join(INFO_KEYS)}."
+        )
+    return {
+        key: _check_text(value, f"The claim's {key}", MAX_CLAIM_CHARS)
+        for key, value in info.items()
+        if value is not None
+    }
+
+
+def check_gold(gold: object) -> dict[str, Any]:
+    """Check a gold label and its evidence, which is None where it is not known."""
+    if not isinstance(gold, Mapping) or not set(gold) <= {"label", "evidence"}:
+        raise ValueError(
+            f"claim_gold is {_describe(gold)}. Give a mapping such as "
+            '{"label": "supported"}, with "evidence" if there is any.'
+        )
+    label, evidence = gold.get("label"), gold.get("evidence")
+    if isinstance(label, bool | Integral):
+        label = str(label).lower()
+    if not isinstance(label, str) or not label.strip():
+        raise ValueError(f'The label is {_describe(label)}. Give a name such as "supported".')
+    if evidence is not None:
+        spans = evidence if isinstance(evidence, list | tuple) else [evidence]
+        evidence = [_check_gold_span(span, index) for index, span in enumerate(spans)]
+    return {"label": label.strip(), "evidence": evidence}
+
+
+def check_credibility(value: object, owner: str) -> float:
+    if isinstance(value, bool) or not isinstance(value, Real) or not 0 <= float(value) <= 1:
+        raise ValueError(
+            f"{owner} has the credibility {short_repr(value)}. Give a number from 0 "
+            "to 1, or leave it out if it is unknown."
+        )
+    return float(value)
+
+
+def _check_article(article: object, name: str) -> dict[str, Any]:
+    if isinstance(article, str):
+        article = {"text": article}
+    if not isinstance(article, Mapping):
+        raise ValueError(
+            f"{name} is {_describe(article)}. Give a string, or a mapping such as "
+            '{"text": "..."}.'
+        )
+    if "text" not in article:
+        raise ValueError(
+            f'{name} has no "text", only the keys {short_repr(list(article))}. Put '
+            'its words under "text".'
+        )
+    checked = dict(article)
+    for key in ("text", "title", "source"):
+        if key == "text" or checked.get(key) is not None:
+            checked[key] = _check_text(checked[key], f"{name}'s {key}", MAX_ARTICLE_CHARS)
+    if checked.get("credibility") is not None:
+        checked["credibility"] = check_credibility(checked["credibility"], name)
+    return checked
+
+
+def _check_text(text: object, name: str, limit: int) -> str:
+    if not isinstance(text, str):
+        raise ValueError(f"{name} is {_describe(text)}. Give a string.")
+    if len(text) > limit:
+        raise ValueError(
+            f"{name} has {len(text):,} characters, past the limit of {limit:,}. "
+            "Split it into shorter ones."
+        )
+    if not text.isascii() and (match := _SURROGATE.search(text)):
+        raise ValueError(
+            f"{name} holds half of a character ({match.group()!a}) at position "
+            f"{match.start()}, as when an emoji is cut in two. Remove it."
+        )
+    return str(text)
+
+
+def _check_gold_span(span: object, index: int) -> dict[str, Any]:
+    if isinstance(span, Mapping) and span.get("stance") in (*STANCES, None):
+        place: dict[str, Any] = {key: span.get(key) for key in ("article", "start", "end")}
+        if all(isinstance(value, int) and value >= 0 for value in place.values()):
+            return {**place, "stance": span.get("stance")}
+    raise ValueError(
+        f"Gold evidence {index} is {_describe(span)}. Give a mapping such as "
+        '{"article": 0, "start": 0, "end": 20, "stance": "supports"}.'
+    )
+
+
+def _describe(value: object) -> str:
+    if value is None:
+        return "missing"
+    return f"{short_repr(value)} ({type(value).__name__})"

@@ -1,0 +1,38 @@
+"""The default model's labels, and the usual other spellings of them."""
+
+import re
+from collections.abc import Sequence
+
+SUPPORTED, REFUTED, MIXED, UNVERIFIED = "supported", "refuted", "mixed", "unverified"
+
+_SPELLINGS = {
+    SUPPORTED: "supported, supports, support, true, entailment, entails, entailed",
+    REFUTED: "refuted, refutes, refute, false, contradict, contradicts, contradicted, "
+    "contradiction",
+    MIXED: "mixed, mixture, disputed, conflicting, conflicting evidence cherrypicking",
+    UNVERIFIED: "unverified, nei, not enough info, not enough information, "
+    "not enough evidence, noinfo, neutral, unproven",
+}
+
+
+def _normalize(label: str) -> str:
+    return re.sub(r"[\s_/-]+", "", label).casefold()
+
+
+_MEANINGS = {
+    _normalize(spelling): meaning
+    for meaning, spellings in _SPELLINGS.items()
+    for spelling in spellings.split(",")
+}
+
+
+def meaning_of(label: str) -> str:
+    """Map a usual spelling to the default model's label; even out any other."""
+    return _MEANINGS.get(_normalize(label), _normalize(label))
+
+
+def match_label(label: str, labels: Sequence[str]) -> str | None:
+    """Find the one of a model's labels that a gold label means."""
+    if label in labels:
+        return label
+    return next((own for own in labels if meaning_of(own) == meaning_of(label)), None)
