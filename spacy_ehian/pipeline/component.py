@@ -1,0 +1,371 @@
+"""The spaCy component."""
+
+import warnings
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import srsly
+import torch
+from spacy.language import Language
+from spacy.pipeline import TrainablePipe
+from spacy.tokens import Doc
+from spacy.training import Example, validate_examples
+from spacy.vocab import Vocab
+from thinc.api import Model, Optimizer
+
+from ..encoders.hub import DEFAULT_ENCODER
+from ..reading.articles import usable_articles
+from ..reading.claims import Claim, check_claim_text
+from ..reading.labels import MIXED, REFUTED, SUPPORTED, UNVERIFIED, match_label
+from ..reading.selection import Part
+from ..reading.sentences import is_blank
+from ..reading.sources import SourceFacts, read_credibility_table
+from . import shipped, storage
+from .concurrency import Guard
+from .explain import PartVerdict, explain
+from .extensions import OUTPUTS, copy_inputs, get_value, register_extensions, set_value
+from .model import Gradients, Scores, VerifierModel, chunks, pair_sizes
+from .targets import Lesson, loss_and_gradients
+from .verdicts import Verdict, abstain, decide
+
+# In the order of the network's rule.
+_STANCE_LABELS = (SUPPORTED, REFUTED, MIXED, UNVERIFIED)
+# spaCy's batch size counts claims alone, so a batch also ends at these sizes.
+_MAX_BATCH_CLAIMS = 128
+_MAX_BATCH_CHARS = 2_000_000
+
+
+class ClaimVerifier(TrainablePipe):
+    """Say what a Doc's articles say about its text, and which sentences say so.
+
+    It starts as an empty shell. Its weights come from `from_disk`, `from_bytes` or
+    `initialize`, or else from the shipped model when they are first needed.
+    """
+
+    model: VerifierModel
+
+    def __init__(
+        self,
+        vocab: Vocab,
+        model: Model,
+        name: str = "ehian",
+        *,
+        pretrained: bool = True,
+        sources: Mapping[str, float] | str | None = None,
+        scorer: Callable[..., dict[str, Any]] | None = None,
+    ) -> None:
+        if not isinstance(model, VerifierModel):
+            raise TypeError(
+                f"The model of {name!r} is {model.name!r}. Give an architecture of this "
+                'package, such as "spacy-ehian.EHIAN.v1".'
+            )
+        register_extensions()
+        super().__init__(
+            vocab,
+            model,
+            name,
+            labels=list(_STANCE_LABELS) if model.reads_stances else [],
+            label_weights=None,
+            language=None,
+            trained=False,
+        )
+        self.scorer = scorer
+        self._pretrained = pretrained and shipped.fits_network(model)
+        self._sources = sources
+        self._credibility: dict[str, float] | None = None
+        self._guard = Guard()
+        self._has_warned = False
+        if self._pretrained and model.encoder.name == DEFAULT_ENCODER:
+            self._check_language(vocab.lang, shipped.LANGUAGE)
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        return tuple(self.cfg["labels"])
+
+    @property
+    def label_data(self) -> tuple[str, ...]:
+        return self.labels
+
+    def add_label(self, label: str) -> int:
+        """Add a label. Returns 0 if the model has it, under any usual spelling."""
+        if not isinstance(label, str):
+            raise ValueError(f"The label is {label!r}. Give a string.")
+        if match_label(label, self.labels):
+            return 0
+        if self.model.reads_stances or self.model.is_built:
+            raise self._unknown_label(label)
+        self.cfg["labels"].append(label)
+        return 1
+
+    def __call__(self, doc: Doc) -> Doc:
+        # A handler that ignores errors leaves the Doc as it was.
+        return next(self.pipe([doc]), doc)
+
+    def pipe(self, stream: Iterable[Doc], *, batch_size: int = 128) -> Iterator[Doc]:
+        for docs in _batches(stream, min(batch_size, _MAX_BATCH_CLAIMS)):
+            yield from self._annotate(docs)
+
+    def predict(self, docs: Iterable[Doc]) -> list[Verdict]:
+        """Find the verdicts, changing no Doc."""
+        register_extensions()
+        docs = list(docs)
+        claims = [self._read(doc) for doc in docs]
+        self._warn_of_unset_articles(docs)
+        with self._guard:
+            self._require_weights()
+            for doc in docs:
+                self._check_language(doc.lang_, self.cfg["language"])
+            found = self._judge_parts(claims)
+        task = self.model.network.task
+        return [
+            decide(claim.text, found[index], task, self.labels)
+            if index in found
+            else abstain(self.labels, "empty_claim" if claim.articles else "no_articles")
+            for index, claim in enumerate(claims)
+        ]
+
+    def set_annotations(self, docs: Iterable[Doc], verdicts: Sequence[Verdict]) -> None:
+        for doc, verdict in zip(docs, verdicts, strict=True):
+            for name in OUTPUTS:
+                set_value(name, doc, getattr(verdict, name))
+
+    def initialize(
+        self,
+        get_examples: Callable[[], Iterable[Example]],
+        *,
+        nlp: Language | None = None,
+        labels: Iterable[str] | None = None,
+        balance: float = 0.0,
+        source_facts: dict[str, str] | None = None,
+    ) -> None:
+        """Get ready to train, keeping any weights that are already trained.
+
+        labels: By default, those of the examples.
+        balance: 0 weighs every claim alike, and 1 every label.
+        source_facts: The paths that `SourceFacts.read` takes.
+        """
+        golds = (get_value("claim_gold", example.reference) for example in get_examples())
+        names = [gold.label for gold in golds if gold]
+        for label in [*(labels or ()), *sorted(set(names))]:
+            self.add_label(label)
+        if len(self.labels) < 2:
+            raise ValueError(
+                f"Training needs two labels or more, and the examples have {self.labels}. "
+                'Set doc._.claim_gold = {"label": ...} on each reference Doc, or read a '
+                'claim file with "spacy-ehian.Corpus.v1".'
+            )
+        counts = Counter(match_label(name, self.labels) for name in names)
+        self.cfg["label_weights"] = [
+            (len(names) / len(counts) / counts[label]) ** balance if label in counts else 1.0
+            for label in self.labels
+        ]
+        if source_facts is not None:
+            self.model.facts = SourceFacts.read(**source_facts)
+        with self._guard:
+            self._build()
+
+    def update(
+        self,
+        examples: Iterable[Example],
+        *,
+        drop: float = 0.0,
+        sgd: Optimizer | None = None,
+        losses: dict[str, float] | None = None,
+    ) -> dict[str, float]:
+        """Learn from a batch. Dropout is set in the model's config, not by `drop`."""
+        losses = {} if losses is None else losses
+        losses.setdefault(self.name, 0.0)
+        with self._guard:
+            if not self.model.is_built:
+                self._require_weights()
+            lessons = self._lessons(examples)
+            lessons.sort(key=lambda lesson: max(pair_sizes(lesson.parts)))
+            for chunk in chunks(lessons, lambda lesson: lesson.parts):
+                parts = [part for lesson in chunk for part in lesson.parts]
+                scores, backprop = self.model.begin_update(parts)
+                loss, gradients = self._loss(chunk, scores, len(lessons))
+                backprop(gradients)
+                losses[self.name] += loss
+                self.cfg["trained"] = True
+            if sgd is not None:
+                self.finish_update(sgd)
+        return losses
+
+    def get_loss(self, examples: Iterable[Example], scores: Scores) -> tuple[float, Gradients]:
+        """Find the mean loss, given the model's scores for the examples' parts."""
+        lessons = self._lessons(examples)
+        return self._loss(lessons, scores, len(lessons))
+
+    def read_parts(self, doc: Doc) -> list[Part]:
+        """Give the model's input: the claim's parts, with the passages chosen for each."""
+        return list(self._select(self._read(doc)))
+
+    def score(self, examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
+        if self.scorer is None:
+            return {}
+        examples = list(examples)
+        # spaCy's own reader, which `spacy evaluate` always uses, drops the articles.
+        repaired = [eg.predicted for eg in examples if _restore_inputs(eg)]
+        for docs in _batches(repaired, _MAX_BATCH_CLAIMS):
+            self.set_annotations(docs, self.predict(docs))
+        return self.scorer(examples, labels=self.labels)
+
+    def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
+        return srsly.msgpack_dumps(self._to_files())
+
+    def from_bytes(self, bytes_data: bytes, *, exclude: Iterable[str] = ()) -> "ClaimVerifier":
+        return self._from_files(srsly.msgpack_loads(bytes_data), "the given bytes")
+
+    def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
+        storage.write_folder(self._to_files(), Path(path))
+
+    def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> "ClaimVerifier":
+        return self._from_files(storage.read_folder(Path(path)), str(path))
+
+    def _annotate(self, docs: list[Doc]) -> Iterator[Doc]:
+        try:
+            self.set_annotations(docs, self.predict(docs))
+        except Exception as error:
+            if len(docs) == 1:
+                self.get_error_handler()(self.name, self, docs, error)
+                return
+        else:
+            yield from docs
+            return
+        # One at a time, so that one bad claim does not take its batch with it.
+        for doc in docs:
+            yield from self._annotate([doc])
+
+    def _read(self, doc: Doc) -> Claim:
+        info = get_value("claim_info", doc) or {}
+        articles = usable_articles(
+            get_value("articles", doc) or (), info.get("url"), self._credibility_table()
+        )
+        return Claim(check_claim_text(doc.text), articles, info.get("question", ""))
+
+    def _select(self, claim: Claim) -> Iterator[Part]:
+        if claim.articles and not is_blank(claim.text):
+            yield from self.model.selector(claim, self.model.encoder)
+
+    @torch.inference_mode()
+    def _judge_parts(self, claims: Sequence[Claim]) -> dict[int, list[PartVerdict]]:
+        """Read the parts of all claims in shared passes; give them by claim."""
+        stream = ((i, part) for i, claim in enumerate(claims) for part in self._select(claim))
+        found = defaultdict(list)
+        for chunk in chunks(stream, lambda item: [item[1]]):
+            owners, parts = zip(*chunk, strict=True)
+            for owner, verdict in zip(owners, explain(self.model.predict(parts)), strict=True):
+                found[owner].append(verdict)
+        return found
+
+    def _lessons(self, examples: Iterable[Example]) -> list[Lesson]:
+        examples = list(examples)
+        validate_examples(examples, "ClaimVerifier.update")
+        lessons = []
+        for example in examples:
+            _restore_inputs(example)
+            if (gold := get_value("claim_gold", example.reference)) is None:
+                continue
+            if (label := match_label(gold.label, self.labels)) is None:
+                raise self._unknown_label(gold.label)
+            if parts := self.read_parts(example.predicted):
+                lessons.append(Lesson(parts, self.labels.index(label), gold.evidence))
+        return lessons
+
+    def _loss(
+        self, lessons: Sequence[Lesson], scores: Scores, n_claims: int
+    ) -> tuple[float, Gradients]:
+        weights = self.cfg["label_weights"] or [1.0] * len(self.labels)
+        loss, gradients = loss_and_gradients(self.model.network.task, lessons, scores, weights)
+        return loss / n_claims, {name: d / n_claims for name, d in gradients.items()}
+
+    def _credibility_table(self) -> dict[str, float]:
+        if self._credibility is None:
+            self._credibility = read_credibility_table(self._sources or {})
+        return self._credibility
+
+    def _build(self) -> None:
+        """Fetch the encoder and build the network, with the shipped weights if they fit."""
+        if self.model.is_built:
+            return
+        self.model.encoder.fetch()
+        if self._pretrained and shipped.fits_encoder(self.model):
+            self.model.build(len(self.labels), shipped.WEIGHTS.read_bytes())
+            self.cfg.update(trained=True, language=shipped.LANGUAGE)
+        else:
+            self.model.build(len(self.labels))
+
+    def _require_weights(self) -> None:
+        if self._pretrained:
+            self._build()
+        if not self.cfg["trained"]:
+            raise ValueError(
+                f"The component {self.name!r} is untrained, so its verdicts would be "
+                "guesses. Initialize and train it, or load a trained pipeline. The "
+                "shipped weights are used only with the default network, the default "
+                "encoder or a copy of it, and pretrained = true."
+            )
+
+    def _check_language(self, language: str, wanted: str | None) -> None:
+        if wanted is not None and language != wanted:
+            raise ValueError(
+                f"The default ehian model reads English, and this pipeline's language is "
+                f'{language!r}. Use spacy.blank("{wanted}") on English text, or set '
+                "pretrained = false and train with an encoder for your language."
+            )
+
+    def _warn_of_unset_articles(self, docs: Sequence[Doc]) -> None:
+        if not self._has_warned and any(get_value("articles", d) is None for d in docs):
+            self._has_warned = True
+            warnings.warn(
+                "A claim has no articles, so it is unverified. Set them before the "
+                "pipeline runs: doc = nlp.make_doc(claim); doc._.articles = [...]; "
+                "doc = nlp(doc). (`spacy evaluate` causes this too; its scores are right.)",
+                stacklevel=2,
+            )
+
+    def _unknown_label(self, label: str) -> ValueError:
+        return ValueError(
+            f"The label {label!r} is none of this model's: {', '.join(self.labels)}. For "
+            'other labels, train a new model with task = "pooled".'
+        )
+
+    def _to_files(self) -> storage.Files:
+        sources = {"setting": self._sources, "credibility": self._credibility_table()}
+        with self._guard:
+            if self._pretrained:
+                self._build()
+            return storage.pack(self.cfg, sources, self.model)
+
+    def _from_files(self, files: storage.Files, origin: str) -> "ClaimVerifier":
+        with self._guard:
+            cfg, sources = storage.unpack(files, self.model, origin)
+            self.cfg.update(cfg)
+        # A table named when the pipeline is loaded replaces the saved one.
+        if self._sources in (None, sources["setting"]):
+            self._credibility = sources["credibility"]
+        return self
+
+
+def _restore_inputs(example: Example) -> bool:
+    """Copy the inputs to a predicted Doc that lacks them; say whether it did."""
+    predicted, reference = example.predicted, example.reference
+    lacks = get_value("articles", predicted) is None and get_value("articles", reference)
+    if lacks:
+        copy_inputs(reference, predicted)
+    return bool(lacks)
+
+
+def _batches(docs: Iterable[Doc], max_claims: int) -> Iterator[list[Doc]]:
+    batch: list[Doc] = []
+    n_chars = 0
+    for doc in docs:
+        batch.append(doc)
+        n_chars += sum(len(article.text) for article in get_value("articles", doc) or ())
+        if len(batch) >= max_claims or n_chars >= _MAX_BATCH_CHARS:
+            yield batch
+            batch, n_chars = [], 0
+    if batch:
+        yield batch

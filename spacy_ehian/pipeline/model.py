@@ -1,0 +1,152 @@
+"""The thinc model: an encoder, and the network as a wrapped PyTorch layer."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+import safetensors.torch
+import torch
+from thinc.api import ArgsKwargs, Model, PyTorchWrapper_v3
+from torch import Tensor, nn
+
+from ..encoders.base import Encoder, Offsets, Pair
+from ..network.ehian import EHIAN
+from ..network.types import Batch, Output, Settings
+from ..reading.selection import Part, Selector
+from ..reading.sources import SOURCE_WIDTH, SourceFacts
+from .features import make_batch
+
+Item = TypeVar("Item")
+Gradients = dict[str, Tensor]
+"""By the name of the `Output` field that each belongs to."""
+
+# Bounds the memory of one pass, in word pieces with padding.
+_CHUNK_PIECES = 16_384
+
+
+@dataclass
+class Scores:
+    """The network's output for some parts, with the offsets that place it in text."""
+
+    parts: Sequence[Part]
+    output: Output
+    claim_offsets: list[Offsets]
+    passage_offsets: list[Offsets]
+
+
+class VerifierModel(Model[Sequence[Part], Any]):
+    """Has no network until `build`, when the encoder's width and the labels are known."""
+
+    def __init__(self, encoder: Encoder, selector: Selector, settings: Settings) -> None:
+        super().__init__("ehian", _forward, layers=encoder.layers, refs={"network": None})
+        self.encoder = encoder
+        self.selector = selector
+        self.settings = settings
+        self.facts = SourceFacts()
+
+    @property
+    def is_built(self) -> bool:
+        return bool(self.has_ref("network"))
+
+    @property
+    def reads_stances(self) -> bool:
+        return self.settings.task == "stance"
+
+    @property
+    def network(self) -> EHIAN:
+        return self.get_ref("network").shims[0]._model
+
+    def build(self, n_labels: int, weights: bytes | None = None) -> None:
+        network = EHIAN(
+            self.settings,
+            input_width=self.encoder.width,
+            source_width=SOURCE_WIDTH,
+            n_labels=n_labels,
+        )
+        if weights is not None:
+            _load_weights(network, weights, torch.device("cpu"))
+        layer = PyTorchWrapper_v3(
+            network,
+            convert_inputs=_convert_inputs,
+            convert_outputs=_convert_outputs,
+            serialize_model=save_weights,
+            deserialize_model=_load_weights,
+        )
+        self.layers[:] = [*self.encoder.layers, layer]
+        self.set_ref("network", layer)
+
+
+def chunks(
+    items: Iterable[Item], parts_of: Callable[[Item], Sequence[Part]]
+) -> Iterator[list[Item]]:
+    """Group a stream into runs that are small enough for one pass."""
+    chunk: list[Item] = []
+    n_passages = longest = 0
+    for item in items:
+        sizes = pair_sizes(parts_of(item))
+        n_passages, longest = n_passages + len(sizes), max(longest, *sizes)
+        if chunk and n_passages * longest > _CHUNK_PIECES:
+            yield chunk
+            chunk, n_passages, longest = [], len(sizes), max(sizes)
+        chunk.append(item)
+    if chunk:
+        yield chunk
+
+
+def pairs_of(parts: Sequence[Part]) -> list[Pair]:
+    return [Pair(part.text, passage.text) for part in parts for passage in part.passages]
+
+
+def pair_sizes(parts: Sequence[Part]) -> list[int]:
+    return [part.n_pieces + passage.n_pieces for part in parts for passage in part.passages]
+
+
+def save_weights(network: nn.Module, metadata: dict[str, str] | None = None) -> bytes:
+    weights = {name: tensor.cpu() for name, tensor in network.state_dict().items()}
+    return safetensors.torch.save(weights, metadata)
+
+
+def _load_weights(network: nn.Module, weights: bytes, device: torch.device) -> nn.Module:
+    network.load_state_dict(safetensors.torch.load(weights))
+    return network.to(device)
+
+
+def _forward(
+    model: VerifierModel, parts: Sequence[Part], is_train: bool
+) -> tuple[Scores, Callable[[Gradients], None]]:
+    encoding = model.encoder.encode(pairs_of(parts), is_train=is_train)
+    batch = make_batch(
+        parts,
+        encoding,
+        facts=model.facts if model.settings.use_sources else None,
+        mark_matches=model.reads_stances,
+        device=next(model.network.parameters()).device,
+    )
+    if encoding.backprop is not None:
+        batch.states.requires_grad_()
+    output, backprop_network = model.get_ref("network")(batch, is_train)
+
+    def backprop(gradients: Gradients) -> None:
+        backprop_network(gradients)
+        if encoding.backprop is not None and batch.states.grad is not None:
+            encoding.backprop(batch.states.grad)
+
+    return Scores(parts, output, encoding.claim_offsets, encoding.passage_offsets), backprop
+
+
+def _convert_inputs(
+    model: Model, batch: Batch, is_train: bool
+) -> tuple[ArgsKwargs, Callable[[Any], None]]:
+    return ArgsKwargs(args=(batch,), kwargs={}), lambda d_inputs: None
+
+
+def _convert_outputs(
+    model: Model, batch_and_output: tuple[Batch, Output], is_train: bool
+) -> tuple[Output, Callable[[Gradients], ArgsKwargs]]:
+    _, output = batch_and_output
+
+    def backprop(gradients: Gradients) -> ArgsKwargs:
+        tensors = [getattr(output, name) for name in gradients]
+        return ArgsKwargs(args=(tensors,), kwargs={"grad_tensors": list(gradients.values())})
+
+    return output, backprop
