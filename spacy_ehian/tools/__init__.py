@@ -1,0 +1,1 @@
+"""The command line and the steps of the project workflows."""

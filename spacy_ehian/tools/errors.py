@@ -1,0 +1,23 @@
+"""How the commands fail: in a plain sentence, with no traceback."""
+
+import os
+import sys
+from collections.abc import Callable
+
+
+def run(command: Callable[[], object]) -> None:
+    try:
+        command()
+    except BrokenPipeError:
+        # The reader, such as `head`, has all that it wants.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(1)
+    except (OSError, ValueError) as error:
+        sys.exit(f"Error: {printable(str(error))}")
+
+
+def printable(text: str) -> str:
+    """Put text on one line, and show its control characters instead of obeying them."""
+    return "".join(
+        char if char.isprintable() else ascii(char)[1:-1] for char in " ".join(text.split())
+    )
