@@ -1,0 +1,34 @@
+import pytest
+import spacy
+from helpers import make_tiny_encoder, tiny_config, train
+from hypothesis import settings
+
+settings.register_profile(
+    "quick", derandomize=True, deadline=None, database=None, max_examples=60
+)
+settings.load_profile("quick")
+
+
+@pytest.fixture(scope="session")
+def tiny_encoder(tmp_path_factory):
+    return make_tiny_encoder(tmp_path_factory.mktemp("encoder"))
+
+
+@pytest.fixture(scope="session")
+def tiny_path(tiny_encoder, tmp_path_factory):
+    """A saved pipeline of the default's shape, fitted to the sample."""
+    path = tmp_path_factory.mktemp("pipeline")
+    train(tiny_config(tiny_encoder)).to_disk(path)
+    return path
+
+
+@pytest.fixture
+def nlp(tiny_path):
+    return spacy.load(tiny_path)
+
+
+@pytest.fixture(scope="session")
+def default_nlp():
+    nlp = spacy.blank("en")
+    nlp.add_pipe("ehian")
+    return nlp

@@ -1,0 +1,126 @@
+"""The shipped model, on its real encoder."""
+
+import json
+import os
+
+import pytest
+import spacy
+from helpers import (
+    ROOT,
+    ROWS,
+    assert_close,
+    assert_exact_offsets,
+    python,
+    results,
+    sample_docs,
+    verify,
+)
+
+from spacy_ehian.pipeline import shipped
+
+pytestmark = pytest.mark.default_model
+
+CLAIM = "The Harlow bridge opened in 1936."
+DECIDING = "The Harlow bridge opened in May 1936."
+ARTICLE = f"Work began in 1929. {DECIDING} It is painted green."
+UNRELATED = [
+    "The council will collect garden waste on Fridays from March.",
+    "A late goal gave Marrowby Rovers their first win of the season.",
+    "Knead the dough for ten minutes, then leave it in a warm place.",
+    "Shares in Tessaly Paper fell 4% after it missed its forecast.",
+    "Heavy rain is expected in the north tonight.",
+    "The novel follows two sisters who inherit a lighthouse.",
+    "Otters have returned to the river Enner after forty years.",
+    "The new phone has a larger screen and a slower charger.",
+    "Dr. Amsel was born in 1951 and studied chemistry.",
+]
+
+
+def test_the_sample(default_nlp):
+    docs = list(default_nlp.pipe(sample_docs(default_nlp)))
+    assert [doc._.veracity.label for doc in docs] == [row["label"] for row in ROWS]
+    assert {hit.stance for hit in docs[2]._.evidence} == {"supports", "refutes"}
+    assert [part.label for part in docs[5]._.veracity.parts] == ["supported", "refuted"]
+    assert docs[5]._.questioned[0].text == "Ida Crewe"
+    for doc in docs:
+        assert_exact_offsets(doc)
+
+
+def test_the_contracts_example(default_nlp):
+    articles = [
+        {"text": f"Work began in 1929. {DECIDING}", "source": "example.org"},
+        {"text": "It has been open since 1932, some say.", "credibility": 0.1},
+        "A bare string is an article too.",
+    ]
+    doc = verify(default_nlp, "The Harlow bridge opened in 1932.", articles)
+    assert doc._.veracity.label == "refuted"
+    assert (doc._.evidence[0].text, doc._.questioned[0].text) == (DECIDING, "1932")
+
+
+@pytest.mark.parametrize(
+    "noise",
+    ["\n" * 5000, "buy " * 5000, "\\" * 600 + " ", "https://a.example/" + "a/1?" * 1250 + " "],
+    ids=["blank lines", "one word", "backslashes", "url"],
+)
+def test_the_deciding_sentence_is_found_after_noise(default_nlp, noise):
+    doc = verify(default_nlp, CLAIM, noise + DECIDING)
+    assert doc._.veracity.label == "supported"
+    assert DECIDING in doc._.evidence[0].text
+
+
+def test_the_same_sentence_twice(default_nlp):
+    doc = verify(default_nlp, CLAIM, f"{DECIDING} It is painted green. {DECIDING}")
+    assert [hit.text for hit in doc._.evidence] == [DECIDING] * 2
+    assert doc._.evidence[0].start != doc._.evidence[1].start
+
+
+def test_a_number_ten_times_the_articles(default_nlp):
+    doc = verify(
+        default_nlp, "The dam cost 40 million crowns.", "The dam cost 4 million crowns."
+    )
+    assert (doc._.veracity.label, doc._.questioned[0].text) == ("refuted", "40")
+
+
+@pytest.mark.parametrize(
+    ("claim", "articles"),
+    [(CLAIM, [ARTICLE, *UNRELATED]), (CLAIM, f"{ARTICLE} " * 200), (CLAIM[:-1], ARTICLE)],
+    ids=["unrelated articles", "repeated", "no full stop"],
+)
+def test_the_verdict_and_its_score_hold(default_nlp, claim, articles):
+    expected = verify(default_nlp, CLAIM, ARTICLE)._.veracity
+    assert expected.label == "supported"
+    assert_close(verify(default_nlp, claim, articles)._.veracity.probs, expected.probs, 0.1)
+
+
+@pytest.mark.parametrize("claim", [CLAIM, "Water boils when it is heated.", "Cats can fly."])
+def test_a_topic_that_no_article_mentions(default_nlp, claim):
+    doc = verify(default_nlp, claim, UNRELATED)
+    assert (doc._.veracity.label, doc._.evidence) == ("unverified", ())
+
+
+def test_initialize_keeps_the_shipped_weights(default_nlp):
+    nlp = spacy.blank("en")
+    nlp.add_pipe("ehian")
+    nlp.initialize()
+    assert results(verify(nlp)) == results(verify(default_nlp))
+    with pytest.raises(ValueError, match="reads English"):
+        nlp.get_pipe("ehian")(spacy.blank("de")("Hallo"))
+
+
+def test_saved_before_first_use_and_loaded_offline(default_nlp, tmp_path):
+    nlp = spacy.blank("en")
+    nlp.add_pipe("ehian")
+    nlp.to_disk(tmp_path / "saved")
+    script = f"""
+import json, spacy
+from helpers import results, verify
+print(json.dumps(results(verify(spacy.load({str(tmp_path / "saved")!r})))))
+"""
+    offline = {**os.environ, "HF_HUB_OFFLINE": "1", "HF_HUB_CACHE": str(tmp_path / "empty")}
+    done = python("-c", script, cwd=ROOT / "tests", env=offline)
+    assert done.stderr == ""
+    assert_close(json.loads(done.stdout), results(verify(default_nlp)))
+
+
+def test_the_weights_are_small():
+    assert shipped.WEIGHTS.stat().st_size < 10_000_000

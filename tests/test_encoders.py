@@ -1,0 +1,131 @@
+import shutil
+
+import pytest
+import spacy
+import torch
+from helpers import (
+    ROWS,
+    assert_close,
+    assert_exact_offsets,
+    make_tiny_encoder,
+    results,
+    sample_docs,
+    tiny_config,
+    train,
+    verify,
+)
+from hypothesis import given
+from hypothesis import strategies as st
+
+from spacy_ehian.encoders.base import Pair
+from spacy_ehian.encoders.batching import batch_by_length
+from spacy_ehian.encoders.cache import use_cache
+from spacy_ehian.encoders.device import fastest_dtype
+
+ENCODERS = ["Static", "Transformer", "Pair"]
+
+
+def fetched(folder, kind, **settings):
+    verifier = spacy.blank("en").add_pipe("ehian", config=tiny_config(folder, kind, **settings))
+    verifier.model.encoder.fetch()
+    return verifier.model.encoder
+
+
+@pytest.mark.parametrize("task", ["pooled", "stance"])
+@pytest.mark.parametrize("kind", ENCODERS)
+def test_trains_saves_and_loads(tiny_encoder, tmp_path, kind, task):
+    folder = shutil.copytree(tiny_encoder, tmp_path / "encoder")
+    nlp = train(tiny_config(str(folder), kind, task), n_steps=100)
+    docs = list(nlp.pipe(sample_docs(nlp)))
+    assert [doc._.veracity.label for doc in docs] == [row["label"] for row in ROWS]
+
+    nlp.to_disk(tmp_path / "saved")
+    shutil.rmtree(folder)
+    from_bytes = spacy.util.load_model_from_config(nlp.config).from_bytes(nlp.to_bytes())
+    for loaded in (spacy.load(tmp_path / "saved"), from_bytes):
+        for doc, fresh in zip(docs, sample_docs(loaded), strict=True):
+            assert_close(results(loaded(fresh)), results(doc))
+            assert_exact_offsets(fresh)
+    odd = verify(nlp, "Odd [SEP] " + "\\" * 600, ["\u200b x", "y" * 3000, "é 😀 [PAD] z"])
+    assert sum(odd._.veracity.probs.values()) == pytest.approx(1, abs=1e-5)
+
+
+@pytest.mark.parametrize("fine_tune", [True, False])
+def test_the_transformer_is_fine_tuned_or_frozen(tiny_encoder, fine_tune):
+    pairs = [Pair("the mill", "will close")]
+    before = fetched(tiny_encoder, "Transformer").encode(pairs, is_train=False).states
+    nlp = train(tiny_config(tiny_encoder, "Transformer", "pooled", fine_tune=fine_tune), 2)
+    after = nlp.get_pipe("ehian").model.encoder.encode(pairs, is_train=False).states
+    assert torch.equal(before, after) != fine_tune
+
+
+@pytest.mark.parametrize("kind", ENCODERS)
+def test_offsets_are_the_texts_own_and_marks_stay_text(tiny_encoder, kind):
+    pair = Pair("The  mill", "Ferry [SEP] fares")
+    encoding = fetched(tiny_encoder, kind).encode([pair], is_train=False)
+    assert [pair.claim[a:b] for a, b in encoding.claim_offsets[0]] == ["The", "mill"]
+    pieces = [pair.passage[a:b] for a, b in encoding.passage_offsets[0]]
+    assert pieces == ["Ferry", "S", "E", "P", "fares"]
+    assert len(encoding.states) == 7
+
+
+def test_the_pair_encoder_agrees_with_transformers(tiny_encoder):
+    from transformers import AutoModelForSequenceClassification, AutoTokenizer
+
+    inputs = AutoTokenizer.from_pretrained(tiny_encoder)(
+        "it is open", "the mill", return_tensors="pt"
+    )
+    model = AutoModelForSequenceClassification.from_pretrained(tiny_encoder)
+    expected = model(**inputs, output_hidden_states=True)
+    pairs = [Pair("the mill", "it is open"), Pair("the mill", "it is open to all")]
+    encoding = fetched(tiny_encoder, "Pair").encode(pairs, is_train=False)
+    torch.testing.assert_close(encoding.stances[0], expected.logits[0, [0, 2, 1]])
+    torch.testing.assert_close(
+        encoding.states[:5], expected.hidden_states[-1][0, [5, 6, 1, 2, 3]]
+    )
+
+
+def test_the_pair_encoder_needs_an_nli_model(tmp_path):
+    with pytest.raises(ValueError, match="needs an NLI model"):
+        fetched(make_tiny_encoder(tmp_path, labels=("bad", "good")), "Pair")
+
+
+def test_pickled_weights_are_not_loaded(tiny_encoder, tmp_path):
+    from safetensors.torch import load_file
+
+    folder = shutil.copytree(tiny_encoder, tmp_path / "encoder")
+    torch.save(load_file(folder / "model.safetensors"), folder / "pytorch_model.bin")
+    (folder / "model.safetensors").unlink()
+    with pytest.raises(OSError, match="model.safetensors"):
+        fetched(str(folder), "Pair")
+
+
+def test_the_cache_reads_each_pair_once(tiny_encoder, tmp_path):
+    encoder, pairs = fetched(tiny_encoder, "Pair"), [Pair("the mill", "it is open")]
+    expected = encoder.encode(pairs, is_train=False).states
+    use_cache(encoder, tmp_path)
+    encoder.encode(pairs, is_train=False)
+    encoder._read_batch = None
+    found = encoder.encode(pairs, is_train=False).states
+    torch.testing.assert_close(found, expected, atol=2e-3, rtol=0)
+
+
+@pytest.mark.parametrize(
+    ("flags", "dtype"),
+    [
+        ({"avx2": True, "avx512_bf16": False}, torch.float32),
+        ({"avx512_bf16": True}, torch.bfloat16),
+        ({"amx_bf16": True}, torch.bfloat16),
+    ],
+)
+def test_bfloat16_only_where_the_cpu_has_it(monkeypatch, flags, dtype):
+    monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: flags)
+    assert fastest_dtype(torch.device("cpu")) == dtype
+
+
+@given(st.lists(st.integers(1, 300)), st.integers(1, 900))
+def test_batches_hold_everything_within_budget(lengths, budget):
+    batches = list(batch_by_length(lengths, budget))
+    assert sorted(i for batch in batches for i in batch) == list(range(len(lengths)))
+    for batch in batches:
+        assert len(batch) == 1 or len(batch) * max(lengths[i] for i in batch) <= budget

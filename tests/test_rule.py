@@ -1,0 +1,73 @@
+import pytest
+import torch
+from hypothesis import given
+from hypothesis import strategies as st
+
+from spacy_ehian.network.rule import (
+    MIXED,
+    REFUTED,
+    SUPPORTED,
+    UNVERIFIED,
+    deciding_part,
+    weigh_stances,
+)
+
+FOR, AGAINST, SILENT = [0.96, 0.01, 0.03], [0.01, 0.96, 0.03], [0.01, 0.01, 0.98]
+
+stances = st.lists(st.floats(-12, 12), min_size=3, max_size=3).map(
+    lambda logits: torch.tensor(logits).softmax(0).tolist()
+)
+articles = st.lists(st.tuples(stances, st.floats(0, 1)), min_size=1, max_size=6)
+
+
+def verdict(*articles):
+    stances, credibility = map(torch.tensor, zip(*articles, strict=True))
+    part_ids = torch.zeros(len(articles), dtype=torch.long)
+    return weigh_stances(stances, credibility.float(), part_ids, 1)[0][0]
+
+
+@pytest.mark.parametrize(
+    ("given_articles", "label"),
+    [
+        ([(FOR, 0.5), (AGAINST, 0.55)], MIXED),
+        ([(AGAINST, 0.9), *[(FOR, 0.1)] * 3], REFUTED),
+        ([(FOR, 0.95), (AGAINST, 0.5)], SUPPORTED),
+        ([(FOR, 0.02)], UNVERIFIED),
+        ([(SILENT, 1.0), (FOR, 0.5)], SUPPORTED),
+        ([(SILENT, 0.5)] * 100, UNVERIFIED),
+    ],
+)
+def test_labels(given_articles, label):
+    assert verdict(*given_articles)[label] > 0.85
+
+
+@given(stances)
+def test_a_lone_article_gives_its_own_probabilities(stance):
+    assert verdict((stance, 0.5)).tolist() == pytest.approx(
+        [*stance[:2], 0, stance[2]], abs=1e-4
+    )
+
+
+@given(articles, st.floats(0, 1))
+def test_more_credibility_never_moves_the_verdict_away(articles, rise):
+    (stance, credibility), *others = articles
+    before = verdict(*articles)
+    after = verdict((stance, min(1.0, credibility + rise)), *others)
+    own, other = (SUPPORTED, REFUTED) if stance[0] > stance[1] else (REFUTED, SUPPORTED)
+    assert after[own] >= before[own] - 1e-5
+    assert after[own] - after[other] >= before[own] - before[other] - 1e-5
+    assert after.min() >= 0
+    assert after.sum() == pytest.approx(1, abs=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("parts", "label"),
+    [
+        ([SUPPORTED] * 30, SUPPORTED),
+        ([SUPPORTED, UNVERIFIED], UNVERIFIED),
+        ([UNVERIFIED, MIXED, SUPPORTED], MIXED),
+        ([SUPPORTED, REFUTED, MIXED, UNVERIFIED], REFUTED),
+    ],
+)
+def test_the_worst_part_decides(parts, label):
+    assert deciding_part(torch.eye(4)[parts] * 0.6 + 0.1).argmax() == label
