@@ -25,6 +25,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from spacy.language import Language
 from spacy.tokens import Doc
+from spacy.util import minibatch
 from torch import Tensor
 
 from spacy_ehian.encoders.base import Encoding, Pair
@@ -57,7 +58,7 @@ def main(corpus: Path, cache: Path, weights: Path, output: Path, part: str = "te
         "default": lambda docs: (doc._.veracity.probs for doc in nlp.pipe(docs)),
         "probe": lambda docs: by_rule(verifier, docs, probe),
         "encoder": lambda docs: by_rule(verifier, docs, zero_shot),
-        "joined": lambda docs: (read_joined(verifier, doc) for doc in docs),
+        "joined": lambda docs: read_joined(verifier, docs),
     }
     sets = read_part(corpus, part, nlp)
     results, resampled = {}, {}
@@ -90,7 +91,17 @@ def zero_shot(encoding: Encoding) -> Tensor:
     return encoding.stances.softmax(-1).cpu()
 
 
-def read_joined(verifier: ClaimVerifier, doc: Doc) -> Probs:
+def read_joined(verifier: ClaimVerifier, docs: list[Doc]) -> Iterator[Probs]:
+    for batch in minibatch(docs, 32):
+        chunks = [joined_chunks(doc) for doc in batch]
+        pairs = [pair for own in chunks for pair in own]
+        stances = zero_shot(verifier.model.encoder.encode(pairs, is_train=False))
+        for own in stances.split([len(own) for own in chunks]):
+            decided = own[own[:, NEITHER].argmin()]
+            yield dict(zip((SUPPORTED, REFUTED, UNVERIFIED), decided.tolist(), strict=True))
+
+
+def joined_chunks(doc: Doc) -> list[Pair]:
     texts, previous_title = [], None
     for article in doc._.articles:
         if (title := article.get("title")) and title != previous_title:
@@ -98,13 +109,10 @@ def read_joined(verifier: ClaimVerifier, doc: Doc) -> Probs:
         texts.append(article.text)
         previous_title = title
     words = " ".join(texts).split()
-    pairs = [
+    return [
         Pair(doc.text, " ".join(words[start : start + CHUNK_WORDS]))
         for start in range(0, len(words), CHUNK_WORDS)
     ]
-    stances = zero_shot(verifier.model.encoder.encode(pairs, is_train=False))
-    decided = stances[stances[:, NEITHER].argmin()]
-    return dict(zip((SUPPORTED, REFUTED, UNVERIFIED), decided.tolist(), strict=True))
 
 
 def by_rule(verifier: ClaimVerifier, docs: list[Doc], read_stances: Stances) -> Iterator[Probs]:

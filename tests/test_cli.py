@@ -71,6 +71,11 @@ def test_evaluate(tiny_path, tmp_path):
     assert (scores["micro_f1"], scores["scored"], scores["abstained"]) == (0.5, 2, 1)
 
 
+def test_a_label_that_means_nothing_to_the_pipeline_is_an_error(tiny_path, tmp_path):
+    with pytest.raises(ValueError, match="label '1', which the pipeline can never give"):
+        invoke("evaluate", tiny_path, write(tmp_path / "in", {**ROWS[0], "label": 1}))
+
+
 @pytest.mark.parametrize(
     ("line", "message"),
     [

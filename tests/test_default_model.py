@@ -8,6 +8,7 @@ import spacy
 from helpers import (
     ROOT,
     ROWS,
+    SAMPLE,
     assert_close,
     assert_exact_offsets,
     python,
@@ -16,6 +17,7 @@ from helpers import (
     verify,
 )
 
+from spacy_ehian.encoders.hub import DEFAULT_ENCODER, fetch_pretrained
 from spacy_ehian.pipeline import shipped
 
 pytestmark = pytest.mark.default_model
@@ -98,6 +100,16 @@ def test_a_topic_that_no_article_mentions(default_nlp, claim):
     assert (doc._.veracity.label, doc._.evidence) == ("unverified", ())
 
 
+def test_a_doubtful_crowd_does_not_silence_a_credible_source(default_nlp):
+    crowd = [
+        {"text": f"{opening} the Harlow bridge opened in 1936.", "credibility": 0.1}
+        for opening in ("As we all know,", "Yes,", "Remember that", "It is a fact:")
+    ]
+    credible = {"text": "The Harlow bridge opened in 1940.", "credibility": 0.9}
+    doc = verify(default_nlp, CLAIM, [*crowd, credible])
+    assert (doc._.veracity.label, doc._.evidence[0].article) == ("refuted", 4)
+
+
 def test_initialize_keeps_the_shipped_weights(default_nlp):
     nlp = spacy.blank("en")
     nlp.add_pipe("ehian")
@@ -120,6 +132,23 @@ print(json.dumps(results(verify(spacy.load({str(tmp_path / "saved")!r})))))
     done = python("-c", script, cwd=ROOT / "tests", env=offline)
     assert done.stderr == ""
     assert_close(json.loads(done.stdout), results(verify(default_nlp)))
+
+
+def test_with_no_download_the_error_points_at_a_folder(tmp_path):
+    offline = {**os.environ, "HF_HUB_OFFLINE": "1", "HF_HUB_CACHE": str(tmp_path)}
+    done = python("-m", "spacy_ehian", "annotate", SAMPLE, check=False, env=offline)
+    assert (done.returncode, done.stderr.count("\n")) == (1, 1)
+    assert "--encoder FOLDER" in done.stderr
+
+
+def test_a_local_copy_of_the_encoder_gets_the_shipped_weights(default_nlp, tmp_path):
+    from transformers import AutoModelForSequenceClassification
+
+    for part in fetch_pretrained(AutoModelForSequenceClassification, DEFAULT_ENCODER, None):
+        part.save_pretrained(tmp_path)
+    nlp = spacy.blank("en")
+    nlp.add_pipe("ehian", config={"model": {"encoder": {"name": str(tmp_path)}}})
+    assert_close(results(verify(nlp)), results(verify(default_nlp)))
 
 
 def test_the_weights_are_small():

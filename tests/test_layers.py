@@ -102,13 +102,6 @@ def test_multi_head_attention():
     check(layer(queries.states, keys, values.states)[0], multi_head(layer, q, k, v))
 
 
-def test_attention_weights_are_those_that_attention_uses():
-    layer = randomised(layers.MultiHeadAttention(WIDTH, 1, 0.0))
-    (queries, _), (keys, _) = padded(3), padded(5)
-    mixed = layer.weights(queries.states, keys) @ layer.value(keys.states)
-    check(layer.output(mixed), layer(queries.states, keys, keys.states).numpy())
-
-
 def test_self_attention_blocks():
     layer = randomised(layers.SelfAttention(WIDTH, HEADS, 2, 0.7))
     tokens, x = padded(5)
@@ -139,7 +132,7 @@ def test_average_article(weights, mask):
 
 
 def make_network(task):
-    settings = Settings(task, WIDTH, HEADS, 2, True, 0.5, 0.7)
+    settings = Settings(task, WIDTH, HEADS, 2, True, 0.5, 0.7, 0.3)
     return randomised(EHIAN(settings, input_width=6, source_width=4, n_labels=4))
 
 
@@ -169,7 +162,7 @@ def make_batch(*parts):
 
 
 def reference_pass(network, part, weights):
-    """Give each article's E^cred and G_i, and G_all, for articles of one length."""
+    """Give each article's E^cred and G_i, and G_all."""
 
     def embed(x):
         return norm(network.input_norm, linear(network.projection, x.numpy()))
@@ -190,10 +183,16 @@ def reference_pass(network, part, weights):
 
 def test_global_interaction_and_the_papers_task_layer():
     network, part = make_network("pooled"), make_part(3, 5, 7, 2)
-    _, g, g_all = reference_pass(network, part, [1, 1, 1])
+    evidence, g, g_all = reference_pass(network, part, [1, 1, 1])
     task = network.task
-    articles = pool(task.article_score, np.array([pool(task.token_score, x) for x in g]))
-    features = np.concatenate([articles, pool(task.token_score, g_all)])
+    articles = [
+        np.concatenate(
+            [pool(task.claim_score, x), pool(task.passage_score, e[6:]), e[6:].max(0)]
+        )
+        for x, e in zip(g, evidence, strict=True)
+    ]
+    pooled = pool(task.article_score, np.array(articles))
+    features = np.concatenate([pooled, pool(task.claim_score, g_all)])
     check(network(make_batch(part)).probs[0], softmax(linear(task.classifier, features)))
 
 
@@ -218,7 +217,7 @@ def test_the_stance_task_layer():
         [alone(e, pair[3].numpy()) for e, pair in zip(evidence, part, strict=True)]
     )
     _, g, _ = reference_pass(network, part, 1 - softmax(logits)[:, 2])
-    logits += linear(task.from_inference, np.array(g).mean(1))
+    logits += 0.25 * np.tanh(linear(task.from_inference, np.array(g).mean(1)))
     check(network(make_batch(part)).stance_logits, logits)
 
 

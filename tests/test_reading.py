@@ -158,6 +158,7 @@ def test_credibility_by_domain(source, expected):
     [
         "a.example,0.9\nb.example,0.25",
         '\ufeffdomain,score\r\n\r\n"a.example", 0.9\r\nb.example,.25,\r\n',
+        "Our sources\nScore,Remarks,Domain\n0.9,Good paper,a.example\n0.25,,b.example\n",
         "Domain;Score\na.example;0,9\nb.example;0,25\n",
         "a.example\t0.9\nb.example\t0.25\nwww.b.example\t0.3\n",
     ],
@@ -168,11 +169,17 @@ def test_tables_as_people_save_them(tmp_path, content):
 
 
 @pytest.mark.parametrize(
-    "row", ["b.example,high", "b.example,90", "b.example", "b.example,nan"]
+    "row", ["b.example,high", "b.example,90", "b.example", "b.example,nan", "b.example,0,9"]
 )
 def test_a_bad_row_of_a_table_is_named(tmp_path, row):
     (tmp_path / "t.csv").write_text(f"a.example,0.9\n{row}\n")
     with pytest.raises(ValueError, match="Line 2 of .*t.csv"):
+        read_credibility_table(tmp_path / "t.csv")
+
+
+def test_an_empty_table_is_an_error(tmp_path):
+    (tmp_path / "t.csv").write_text("domain,credibility\n")
+    with pytest.raises(ValueError, match="t.csv has no rows"):
         read_credibility_table(tmp_path / "t.csv")
 
 

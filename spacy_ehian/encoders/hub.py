@@ -6,7 +6,10 @@ from typing import Any
 
 DEFAULT_ENCODER = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
 # Pinned by name, so that a config which names another model does not inherit the pin.
-_PINNED = {DEFAULT_ENCODER: "6f5cf0a2b59cabb106aca4c287eed12e357e90eb"}
+_PINNED = {
+    DEFAULT_ENCODER: "6f5cf0a2b59cabb106aca4c287eed12e357e90eb",
+    "google-bert/bert-base-uncased": "86b5e0934494bd15c9632b12f734a8a67f723594",
+}
 
 
 @contextmanager

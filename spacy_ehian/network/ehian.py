@@ -27,6 +27,7 @@ class EHIAN(nn.Module):
         super().__init__()
         width, n_heads = settings.width, settings.n_heads
         self.use_sources = settings.use_sources
+        self.claim_dropout = nn.Dropout(settings.claim_dropout)
         self.projection = nn.Linear(input_width, width)
         self.input_norm = nn.LayerNorm(width)
         self.match_vector = nn.Parameter(torch.randn(width) / 2)
@@ -59,8 +60,10 @@ class EHIAN(nn.Module):
         states = states + batch.matches[:, None] * self.match_vector
         lengths = batch.claim_lengths + batch.passage_lengths
         starts = lengths.cumsum(0) - lengths
+        claim = _pad(states, starts, batch.claim_lengths)
+        kept = self.claim_dropout(claim.mask) > 0
         return (
-            _pad(states, starts, batch.claim_lengths),
+            Tokens(claim.states * kept[..., None], claim.mask),
             _pad(states, starts + batch.claim_lengths, batch.passage_lengths),
         )
 
@@ -73,16 +76,11 @@ class EHIAN(nn.Module):
     def _infer(self, evidence: Evidence, average: Evidence, part_ids: Tensor) -> Inference:
         """The claim asks, each article matches, and the average article answers."""
         values = average.joined.take(part_ids).states
-        with torch.no_grad():
-            attention = self.global_interaction.attention.weights(
-                evidence.claim.states, evidence.joined
-            )
         return Inference(
             articles=self.global_interaction(evidence.claim, evidence.joined, values),
             average=self.global_interaction(
                 average.claim, average.joined, average.joined.states
             ),
-            attention=attention[..., 2 * evidence.claim.mask.shape[1] :],
         )
 
 

@@ -36,6 +36,11 @@ def masked_mean(values: Tensor, mask: Tensor) -> Tensor:
     return (mask[:, None] @ values)[:, 0] / mask.sum(1, keepdim=True).clamp(min=1e-6)
 
 
+def masked_max(values: Tensor, mask: Tensor) -> Tensor:
+    """The maximum of (n, length, width) values over their length; 0 if that is 0."""
+    return (values + mask_bias(mask)[..., None]).amax(1) * mask.amax(1, keepdim=True)
+
+
 def sum_by(values: Tensor, groups: Tensor, n_groups: int) -> Tensor:
     return values.new_zeros(n_groups, *values.shape[1:]).index_add(0, groups, values)
 
@@ -79,12 +84,6 @@ class MultiHeadAttention(nn.Module):
             dropout_p=self.dropout if self.training else 0.0,
         )
         return self.output(heads.transpose(1, 2).flatten(2))
-
-    def weights(self, queries: Tensor, keys: Tokens) -> Tensor:
-        """(n, n_queries, n_keys): the attention, averaged over the heads."""
-        query, key = (self._split(self.query(queries)), self._split(self.key(keys.states)))
-        logits = query @ key.mT / query.shape[-1] ** 0.5
-        return (logits + mask_bias(keys.mask)[:, None, None]).softmax(-1).mean(1)
 
     def _split(self, states: Tensor) -> Tensor:
         return states.unflatten(-1, (self.n_heads, -1)).transpose(1, 2)

@@ -7,9 +7,13 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from .layers import Tokens, attend, masked_mean, max_by, sum_by
+from .layers import Tokens, attend, masked_max, masked_mean, max_by, sum_by
 from .rule import NEITHER, deciding_part, weigh_stances
 from .types import Batch, Output, Settings
+
+# How far the other articles can move one's logits. With no bound the network learns to
+# side with the majority, and a crowd of doubtful sources silences a credible one.
+_MAX_SWAY = 0.25
 
 
 class Evidence(NamedTuple):
@@ -33,8 +37,6 @@ class Inference(NamedTuple):
     """G_i"""
     average: Tokens
     """G_all"""
-    attention: Tensor
-    """(P, C, A): from the claim to the article's tokens."""
 
 
 class Task(nn.Module, ABC):
@@ -48,14 +50,21 @@ class Task(nn.Module, ABC):
 
 
 class PooledTask(Task):
-    """Eq. 11-12, with the G_i pooled so that their number and order cannot matter."""
+    """Eq. 11-12, with the G_i pooled so that their number and order cannot matter.
+
+    An article's own gated tokens are pooled beside its G_i. The values of G_i are the
+    average article's, so through it alone the network learns little but the claim.
+    """
 
     def __init__(self, settings: Settings, input_width: int, n_labels: int) -> None:
         super().__init__()
-        self.token_score = nn.Linear(settings.width, 1)
-        self.article_score = nn.Linear(settings.width, 1)
+        self.claim_score = nn.Linear(settings.width, 1)
+        self.passage_score = nn.Linear(settings.width, 1)
+        self.article_score = nn.Linear(3 * settings.width, 1)
         self.dropout = nn.Dropout(settings.dropout)
-        self.classifier = nn.Linear(2 * settings.width, n_labels)
+        self.classifier = nn.Linear(4 * settings.width, n_labels)
+        nn.init.zeros_(self.article_score.weight)
+        nn.init.zeros_(self.classifier.weight)
 
     def relevance(self, evidence: Evidence, batch: Batch) -> Tensor:
         return torch.ones_like(batch.credibility)
@@ -64,15 +73,17 @@ class PooledTask(Task):
         return probs.mean(0)
 
     def forward(self, evidence: Evidence, inference: Inference, batch: Batch) -> Output:
-        articles, claim_attention = self._pool(inference.articles)
-        average, _ = self._pool(inference.average)
+        inferred, claim_attention = _pool(self.claim_score, inference.articles)
+        average, _ = _pool(self.claim_score, inference.average)
+        *_, passage = evidence.split()
+        attended, attention = _pool(self.passage_score, passage)
+        articles = torch.cat([inferred, attended, masked_max(*passage)], -1)
         parts, n_parts = batch.part_ids, batch.n_parts
         scores = self.article_score(articles)[:, 0]
         weights = (scores - max_by(scores.detach(), parts, n_parts)[parts]).exp()
         weights = weights / sum_by(weights, parts, n_parts)[parts]
         pooled = sum_by(articles * weights[:, None], parts, n_parts)
         logits = self.classifier(self.dropout(torch.cat([pooled, average], -1)))
-        attention = (claim_attention[:, None] @ inference.attention)[:, 0]
         return Output(
             probs=logits.softmax(-1),
             passage_weights=weights,
@@ -80,9 +91,6 @@ class PooledTask(Task):
             claim_attention=claim_attention,
             passage_attention=attention,
         )
-
-    def _pool(self, tokens: Tokens) -> tuple[Tensor, Tensor]:
-        return attend(self.token_score(tokens.states)[..., 0], tokens)
 
 
 class StanceTask(Task):
@@ -116,8 +124,8 @@ class StanceTask(Task):
         logits, token_logits, claim_attention, passage_attention = self._read_alone(
             evidence, batch
         )
-        in_context = masked_mean(*inference.articles)
-        logits = logits + self.from_inference(self.dropout(in_context))
+        in_context = self.from_inference(self.dropout(masked_mean(*inference.articles)))
+        logits = logits + _MAX_SWAY * in_context.tanh()
         probs, weights = weigh_stances(
             logits.softmax(-1), batch.credibility, batch.part_ids, batch.n_parts
         )
@@ -135,8 +143,7 @@ class StanceTask(Task):
         claim, interaction, passage = evidence.split()
         token_logits = self.passage_score(passage.states)[..., 0]
         pooled_passage, passage_attention = attend(token_logits, passage)
-        claim_logits = self.claim_score(claim.states)[..., 0]
-        pooled_claim, claim_attention = attend(claim_logits, claim)
+        pooled_claim, claim_attention = _pool(self.claim_score, claim)
         pooled = torch.cat([pooled_claim, masked_mean(*interaction), pooled_passage], -1)
         logits = self.from_evidence(self.hidden(self.dropout(pooled)).tanh())
         if batch.summaries is not None and batch.stances is not None:
@@ -145,6 +152,10 @@ class StanceTask(Task):
             logits = logits + self.from_summary(self.dropout(summaries))
             logits = logits + self.encoder_scale * batch.stances
         return logits, token_logits, claim_attention, passage_attention
+
+
+def _pool(score: nn.Linear, tokens: Tokens) -> tuple[Tensor, Tensor]:
+    return attend(score(tokens.states)[..., 0], tokens)
 
 
 def _by_sentence(values: Tensor, batch: Batch) -> Tensor:

@@ -80,6 +80,8 @@ class Settings:
     n_heads, n_blocks: Of the self-attention modules.
     use_sources: Whether the gated affine transformation sees the source vector.
     dropout, attention_dropout: Rates during training.
+    claim_dropout: The share of a claim's tokens hidden in training, so that the network
+        does not learn claims by heart.
     """
 
     task: str
@@ -89,3 +91,4 @@ class Settings:
     use_sources: bool
     dropout: float
     attention_dropout: float
+    claim_dropout: float

@@ -20,12 +20,15 @@ def build_ehian(
     use_sources: bool,
     dropout: float,
     attention_dropout: float,
+    claim_dropout: float,
 ) -> VerifierModel:
     if task not in TASKS:
         raise ValueError(f"The task is {task!r}. Give one of {', '.join(TASKS)}.")
     if width % n_heads:
         raise ValueError(f"The width, {width}, must be a multiple of n_heads, {n_heads}.")
-    settings = Settings(task, width, n_heads, n_blocks, use_sources, dropout, attention_dropout)
+    settings = Settings(
+        task, width, n_heads, n_blocks, use_sources, dropout, attention_dropout, claim_dropout
+    )
     return VerifierModel(encoder, selector, settings)
 
 

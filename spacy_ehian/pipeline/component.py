@@ -18,7 +18,7 @@ from thinc.api import Model, Optimizer
 from ..encoders.hub import DEFAULT_ENCODER
 from ..reading.articles import usable_articles
 from ..reading.claims import Claim, check_claim_text
-from ..reading.labels import MIXED, REFUTED, SUPPORTED, UNVERIFIED, match_label
+from ..reading.labels import DEFAULT_LABELS, match_label
 from ..reading.selection import Part
 from ..reading.sentences import is_blank
 from ..reading.sources import SourceFacts, read_credibility_table
@@ -30,8 +30,6 @@ from .model import Gradients, Scores, VerifierModel, chunks, pair_sizes
 from .targets import Lesson, loss_and_gradients
 from .verdicts import Verdict, abstain, decide
 
-# In the order of the network's rule.
-_STANCE_LABELS = (SUPPORTED, REFUTED, MIXED, UNVERIFIED)
 # spaCy's batch size counts claims alone, so a batch also ends at these sizes.
 _MAX_BATCH_CLAIMS = 128
 _MAX_BATCH_CHARS = 2_000_000
@@ -66,7 +64,7 @@ class ClaimVerifier(TrainablePipe):
             vocab,
             model,
             name,
-            labels=list(_STANCE_LABELS) if model.reads_stances else [],
+            labels=list(DEFAULT_LABELS) if model.reads_stances else [],
             label_weights=None,
             language=None,
             trained=False,

@@ -1,10 +1,9 @@
 """A saved component is a set of named files, in a folder or in one byte string."""
 
+import json
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
-
-import srsly
 
 from ..files import replacing
 from ..reading.sources import SourceFacts
@@ -23,7 +22,7 @@ def pack(cfg: Json, sources: Json, model: VerifierModel) -> Files:
         "cfg": {"format_version": FORMAT_VERSION, "built": model.is_built, **cfg},
         "sources.json": {**sources, "facts": vars(model.facts)},
     }
-    files = {name: srsly.json_dumps(value, 2).encode() for name, value in documents.items()}
+    files = {name: json.dumps(value, indent=2).encode() for name, value in documents.items()}
     if model.is_built:
         files["network.safetensors"] = save_weights(model.network)
         for name, content in model.encoder.to_files().items():
@@ -34,13 +33,13 @@ def pack(cfg: Json, sources: Json, model: VerifierModel) -> Files:
 def unpack(files: Files, model: VerifierModel, origin: str) -> tuple[Json, Json]:
     """Fill the model, and give back the `cfg` and `sources` that were packed."""
     try:
-        cfg = srsly.json_loads(files["cfg"])
+        cfg = json.loads(files["cfg"])
         if (version := cfg.pop("format_version")) != FORMAT_VERSION:
             raise ValueError(
                 f"It has format version {version}, and this spacy-ehian reads version "
                 f"{FORMAT_VERSION}. Upgrade spacy-ehian."
             )
-        sources = srsly.json_loads(files["sources.json"])
+        sources = json.loads(files["sources.json"])
         model.facts = SourceFacts(**sources.pop("facts"))
         if cfg.pop("built"):
             model.encoder.from_files(

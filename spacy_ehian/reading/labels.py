@@ -2,8 +2,11 @@
 
 import re
 from collections.abc import Sequence
+from unicodedata import normalize
 
 SUPPORTED, REFUTED, MIXED, UNVERIFIED = "supported", "refuted", "mixed", "unverified"
+# In the order of the network's rule.
+DEFAULT_LABELS = (SUPPORTED, REFUTED, MIXED, UNVERIFIED)
 
 _SPELLINGS = {
     SUPPORTED: "supported, supports, support, true, entailment, entails, entailed",
@@ -16,7 +19,7 @@ _SPELLINGS = {
 
 
 def _normalize(label: str) -> str:
-    return re.sub(r"[\s_/-]+", "", label).casefold()
+    return re.sub(r"[\s_/-]+", "", normalize("NFKC", label)).rstrip(".").casefold()
 
 
 _MEANINGS = {

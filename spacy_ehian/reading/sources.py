@@ -20,12 +20,14 @@ _SUFFIXES = ("com", "org", "net", "edu", "gov", "info")
 _BLOG_HOSTS = ("blogspot", "wordpress", "tumblr", "medium", "substack", "typepad")
 SOURCE_WIDTH = len(_SUFFIXES) + 10
 
-_ARCHIVE = re.compile(
-    r"(?:https?://)?(?:web\.archive\.org/web|archive\.(?:today|ph|is))/\d+[a-z_]*/", re.I
+_ARCHIVES = re.compile(
+    r"\A(?:(?:https?://)?(?:web\.archive\.org/web|archive\.(?:today|ph|is))/\d+[a-z_]*/)+", re.I
 )
 _ADDRESS = re.compile(
     r"(?:[a-z][a-z+]*:/+|//)?(?:[^/@\s]*@)?(?:www\d?\.)?([^/:?#]*)(?::\d+)?([^#]*)", re.I
 )
+_NUMBER = re.compile(r"-?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:[eE]-?\d+)?")
+_DOMAIN = re.compile(r"\S+\.\w\S*")
 _TRACKING = re.compile(r"[?&](?:utm_\w+|fbclid|gclid)=[^&]*")
 
 
@@ -34,10 +36,7 @@ def split_address(source: str) -> tuple[str, str]:
 
     A name such as "Reuters" is its own host.
     """
-    source = source.strip()
-    while wrapper := _ARCHIVE.match(source):
-        source = source[wrapper.end() :]
-    address = _ADDRESS.match(source)
+    address = _ADDRESS.match(_ARCHIVES.sub("", source.strip()))
     assert address, "every part of the pattern is optional"
     host, page = address.groups()
     return host.lower().rstrip("."), _TRACKING.sub("", page).rstrip("/")
@@ -128,22 +127,24 @@ def _read_rows(path: Path) -> list[tuple[str, str, float]]:
         raise ValueError(
             f"The sources table {path} cannot be read as UTF-8 text: {error}"
         ) from error
-    first = next((line for line in lines if line.strip()), "")
-    delimiter = next((mark for mark in "\t;" if mark in first), ",")
+    last = next((line for line in reversed(lines) if line.strip()), "")
+    delimiter = next((mark for mark in "\t;" if mark in last), ",")
     rows = []
-    is_first = True
     for number, row in enumerate(csv.reader(lines, delimiter=delimiter), 1):
-        if not (cells := [cell.strip() for cell in row if cell.strip()]):
+        cells = [cell.strip() for cell in row if cell.strip()]
+        values = [float(cell.replace(",", ".")) for cell in cells if _NUMBER.fullmatch(cell)]
+        names = [cell for cell in cells if not _NUMBER.fullmatch(cell)]
+        domains = [name for name in names if _DOMAIN.fullmatch(name)]
+        is_heading = not (rows or values or domains)
+        if is_heading or not cells:
             continue
         place = f"Line {number} of {path}"
-        try:
-            name, value = cells
-            rows.append((place, name, float(value.replace(",", "."))))
-        except ValueError:
-            if not is_first or len(cells) != 2 or "." in cells[0]:
-                raise ValueError(
-                    f"{place} is {delimiter.join(row)[:80]!r}. Give a domain and a "
-                    "credibility, such as example.org,0.9."
-                ) from None
-        is_first = False
+        if len(values) != 1 or len(domains or names) != 1:
+            raise ValueError(
+                f"{place} is {delimiter.join(row)[:80]!r}. Give one domain and one "
+                "credibility, such as example.org,0.9."
+            )
+        rows.append((place, (domains or names)[0], values[0]))
+    if not rows:
+        raise ValueError(f"{path} has no rows such as example.org,0.9.")
     return rows

@@ -2,7 +2,7 @@
 
 import json
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -12,6 +12,7 @@ from typer import Argument, Option
 
 from ..files import replacing
 from ..reading.claim_files import Row, add_results, read_rows, write_lines
+from ..reading.labels import DEFAULT_LABELS, match_label
 from .errors import run
 from .report import print_verdict
 
@@ -81,11 +82,10 @@ def evaluate(
     from ..pipeline.scorer import score_verdicts
 
     nlp = _load(pipeline, encoder, gpu_id)
-    labelled = (row for row in read_rows(file, with_gold=True) if row.gold)
-    pairs = (
-        (row.gold["label"], doc._.veracity) for doc, row in _verify(nlp, labelled) if row.gold
-    )
-    scores = score_verdicts(pairs, _verifier(nlp).labels)
+    labels = _verifier(nlp).labels
+    results = _verify(nlp, _labelled(file, labels))
+    pairs = ((doc._.claim_gold.label, doc._.veracity) for doc, _ in results)
+    scores = score_verdicts(pairs, labels)
     if not scores["scored"] + scores["abstained"]:
         raise ValueError(f'No line of {file} has a "label" to score against.')
     text = json.dumps(scores, indent=2) + "\n"
@@ -158,6 +158,18 @@ def _verify(nlp: "Language", rows: Iterable[Row]) -> Iterator[tuple["Doc", Row]]
 
     _verifier(nlp)
     return nlp.pipe(((make_doc(nlp, row), row) for row in rows), as_tuples=True)
+
+
+def _labelled(file: Path, labels: Sequence[str]) -> Iterator[Row]:
+    for row in read_rows(file, with_gold=True):
+        if row.gold is None:
+            continue
+        if not match_label(row.gold["label"], [*labels, *DEFAULT_LABELS]):
+            raise ValueError(
+                f"{file} has the label {row.gold['label']!r}, which the pipeline can never "
+                f"give. Use {', '.join(labels)}."
+            )
+        yield row
 
 
 def _reported(results: Iterable[tuple["Doc", Row]]) -> Iterator[tuple["Doc", Row]]:
