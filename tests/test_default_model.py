@@ -43,7 +43,7 @@ def test_the_sample(default_nlp):
     assert [doc._.veracity.label for doc in docs] == [row["label"] for row in ROWS]
     assert {hit.stance for hit in docs[2]._.evidence} == {"supports", "refutes"}
     assert [part.label for part in docs[5]._.veracity.parts] == ["supported", "refuted"]
-    assert docs[5]._.questioned[0].text == "Ida Crewe"
+    assert [span.text for span in docs[5]._.questioned] == ["Ida Crewe"]
     for doc in docs:
         assert_exact_offsets(doc)
 

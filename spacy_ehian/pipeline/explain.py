@@ -129,7 +129,7 @@ def _explain_stances(
         kind = "unsupported"
         reading = max(readings, key=lambda r: len(terms & find_terms(r.passage.text)))
         known = reading.passage.text
-    spans = lacking_spans(part.text, _claim_words(part, reading), known)
+    spans = lacking_spans(part.text, _claim_words(part, reading), known, reading.passage.text)
     whole = ScoredSpan(part.offset, part.offset + part.span.end - part.span.start, 1.0)
     return evidence, _questioned(part, spans or [whole], kind, float(probs[label]))
 

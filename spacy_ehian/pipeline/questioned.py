@@ -21,14 +21,17 @@ class ScoredSpan(NamedTuple):
     score: float
 
 
-def lacking_spans(claim: str, words: Sequence[ScoredSpan], evidence: str) -> list[ScoredSpan]:
+def lacking_spans(
+    claim: str, words: Sequence[ScoredSpan], evidence: str, context: str
+) -> list[ScoredSpan]:
     """Give the runs of the claim's words that are not in the evidence, best first.
 
     words: Every word of the claim, scored by the network's attention.
+    context: The text around the evidence, which may name what it calls "it".
     """
-    known = find_terms(evidence)
+    known, nearby = find_terms(evidence), find_terms(context)
     lacking = [w for w in words if to_term(claim[w.start : w.end]) not in known]
-    weights = [_weight(claim[w.start : w.end], w == words[0]) for w in lacking]
+    weights = [_weight(claim[w.start : w.end], w == words[0], nearby) for w in lacking]
     if not any(weights):
         # Then a small word, such as "before", is the whole difference.
         weights = [_CONTENT] * len(lacking)
@@ -45,11 +48,13 @@ def lacking_spans(claim: str, words: Sequence[ScoredSpan], evidence: str) -> lis
     return sorted(spans, key=lambda span: -span.score)[:_MAX_SPANS]
 
 
-def _weight(word: str, is_first: bool) -> float:
+def _weight(word: str, is_first: bool, nearby: set[str]) -> float:
     if word[0].isdigit() or like_num(word):
         return _NUMBER
     if word.lower() in _NEGATIONS:
         return _NAME_OR_NEGATION
     if not is_content(word):
         return 0.0
-    return _NAME_OR_NEGATION if word[0].isupper() and not is_first else _CONTENT
+    if word[0].isupper() and not is_first:
+        return _NAME_OR_NEGATION
+    return 0.0 if to_term(word) in nearby else _CONTENT

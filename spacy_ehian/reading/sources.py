@@ -129,7 +129,7 @@ def _read_rows(path: Path) -> list[tuple[str, str, float]]:
         ) from error
     last = next((line for line in reversed(lines) if line.strip()), "")
     delimiter = next((mark for mark in "\t;" if mark in last), ",")
-    rows = []
+    rows: list[tuple[str, str, float]] = []
     for number, row in enumerate(csv.reader(lines, delimiter=delimiter), 1):
         cells = [cell.strip() for cell in row if cell.strip()]
         values = [float(cell.replace(",", ".")) for cell in cells if _NUMBER.fullmatch(cell)]
