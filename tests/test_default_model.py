@@ -11,6 +11,7 @@ from helpers import (
     SAMPLE,
     assert_close,
     assert_exact_offsets,
+    claim,
     python,
     results,
     sample_docs,
@@ -84,19 +85,19 @@ def test_a_number_ten_times_the_articles(default_nlp):
 
 
 @pytest.mark.parametrize(
-    ("claim", "articles"),
+    ("text", "articles"),
     [(CLAIM, [ARTICLE, *UNRELATED]), (CLAIM, f"{ARTICLE} " * 200), (CLAIM[:-1], ARTICLE)],
     ids=["unrelated articles", "repeated", "no full stop"],
 )
-def test_the_verdict_and_its_score_hold(default_nlp, claim, articles):
+def test_the_verdict_and_its_score_hold(default_nlp, text, articles):
     expected = verify(default_nlp, CLAIM, ARTICLE)._.veracity
     assert expected.label == "supported"
-    assert_close(verify(default_nlp, claim, articles)._.veracity.probs, expected.probs, 0.1)
+    assert_close(verify(default_nlp, text, articles)._.veracity.probs, expected.probs, 0.1)
 
 
-@pytest.mark.parametrize("claim", [CLAIM, "Water boils when it is heated.", "Cats can fly."])
-def test_a_topic_that_no_article_mentions(default_nlp, claim):
-    doc = verify(default_nlp, claim, UNRELATED)
+@pytest.mark.parametrize("text", [CLAIM, "Water boils when it is heated.", "Cats can fly."])
+def test_a_topic_that_no_article_mentions(default_nlp, text):
+    doc = verify(default_nlp, text, UNRELATED)
     assert (doc._.veracity.label, doc._.evidence) == ("unverified", ())
 
 
@@ -116,7 +117,7 @@ def test_initialize_keeps_the_shipped_weights(default_nlp):
     nlp.initialize()
     assert results(verify(nlp)) == results(verify(default_nlp))
     with pytest.raises(ValueError, match="reads English"):
-        nlp.get_pipe("ehian")(spacy.blank("de")("Hallo"))
+        nlp.get_pipe("ehian")(claim(spacy.blank("de")))
 
 
 def test_saved_before_first_use_and_loaded_offline(default_nlp, tmp_path):

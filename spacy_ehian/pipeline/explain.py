@@ -21,6 +21,8 @@ from .questioned import ScoredSpan, lacking_spans
 Floats = NDArray[np.float32]
 Annotation = dict[str, Any]
 
+# Scores are rounded before sorting, so that the noise of batching does not reorder ties.
+SCORE_DIGITS = 5
 _MAX_SENTENCES_PER_ARTICLE = 3
 _MAX_WORDS = 3
 # A further sentence of an article is shown if it scores this share of the best one.
@@ -48,7 +50,7 @@ class _Reading:
     def best_sentences(self) -> list[tuple[Sentence, float]]:
         """The sentences to show, each with its score as a share of the best one's."""
         log_probs = -np.logaddexp(0, -self.sentence_logits)
-        shares = np.exp(log_probs - log_probs.max())
+        shares = np.exp(log_probs - log_probs.max()).round(SCORE_DIGITS)
         best = np.argsort(-shares, kind="stable")[:_MAX_SENTENCES_PER_ARTICLE]
         return [
             (self.passage.sentences[i], float(shares[i]))
@@ -180,7 +182,10 @@ def _score_words(
     words = [word.span() for word in WORD.finditer(text, *span)]
     scores = [float(by_char[start:end].max()) for start, end in words]
     top = max(scores, default=0.0) or 1.0
-    return [ScoredSpan(*word, score / top) for word, score in zip(words, scores, strict=True)]
+    return [
+        ScoredSpan(*word, round(score / top, SCORE_DIGITS))
+        for word, score in zip(words, scores, strict=True)
+    ]
 
 
 def _top_words(words: list[ScoredSpan], text: str) -> list[ScoredSpan]:

@@ -8,7 +8,7 @@ from torch import Tensor
 
 from ..network.tasks import Task
 from ..reading.labels import UNVERIFIED
-from .explain import Annotation, PartVerdict
+from .explain import SCORE_DIGITS, Annotation, PartVerdict
 
 
 class Verdict(NamedTuple):
@@ -52,4 +52,5 @@ def decide(
 
 
 def _strongest_first(spans: list[Annotation]) -> list[Annotation]:
-    return sorted(spans, key=lambda span: -span["score"])
+    rounded = [{**span, "score": round(span["score"], SCORE_DIGITS)} for span in spans]
+    return sorted(rounded, key=lambda span: -span["score"])
