@@ -1,12 +1,6 @@
-"""Where, and in what precision, the models run."""
+"""The precision that suits a device."""
 
 import torch
-from thinc.api import get_torch_default_device
-
-
-def current_device() -> torch.device:
-    """The GPU after `spacy.require_gpu()`, else the CPU."""
-    return get_torch_default_device()
 
 
 def fastest_dtype(device: torch.device) -> torch.dtype:

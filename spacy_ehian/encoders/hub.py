@@ -13,7 +13,7 @@ _PINNED = {
 
 
 @contextmanager
-def fetching(name: str) -> Iterator[None]:
+def _fetching(name: str) -> Iterator[None]:
     """Keep transformers from printing, and explain a failed download."""
     from transformers.utils import logging
 
@@ -42,7 +42,7 @@ def fetch_pretrained(model_class: Any, name: str, revision: str | None) -> tuple
 
     revision = revision or _PINNED.get(name)
     options: dict[str, Any] = {"revision": revision, "trust_remote_code": False}
-    with fetching(name):
+    with _fetching(name):
         model = model_class.from_pretrained(name, dtype="auto", use_safetensors=True, **options)
         return model, AutoTokenizer.from_pretrained(name, **options)
 

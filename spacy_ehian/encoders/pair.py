@@ -8,12 +8,13 @@ from typing import Any, NamedTuple
 import safetensors.torch
 import tokenizers
 import torch
+from thinc.api import get_torch_default_device
 from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
 from .base import Encoder, Encoding, Pair, as_offsets
 from .batching import batch_by_length
-from .device import current_device, fastest_dtype
+from .device import fastest_dtype
 from .hub import fetch_pretrained, length_limit
 
 _NLI_LABELS = ("entailment", "contradiction", "neutral")
@@ -170,7 +171,7 @@ class PairEncoder(Encoder):
         # Saving writes these, so a pipeline saved on a bfloat16 machine loses nothing.
         self._stored = {name: tensor.contiguous() for name, tensor in weights.items()}
         self.fingerprint = _fingerprint(self._stored, self.hidden_layers)
-        device = current_device()
+        device = get_torch_default_device()
         dtype = (
             fastest_dtype(device)
             if self.precision == "auto"

@@ -9,11 +9,10 @@ from typing import Any
 import torch
 from spacy.tokens import Doc
 from spacy.vocab import Vocab
-from thinc.api import Model
+from thinc.api import Model, get_torch_default_device
 from torch import Tensor
 
 from .base import Encoder, Encoding, Pair, as_offsets
-from .device import current_device
 from .hub import fetch_pretrained, length_limit
 
 # The marks at both ends of a text, and the positions that RoBERTa reserves.
@@ -45,7 +44,7 @@ class TransformerEncoder(Encoder):
 
         # The layer's own loader takes no revision, and would accept pickled weights.
         transformer, tokenizer = fetch_pretrained(AutoModel, self.name, self.revision)
-        transformer = transformer.to(current_device(), torch.float32)
+        transformer = transformer.to(get_torch_default_device(), torch.float32)
         vocab_file = getattr(tokenizer, "vocab_file", None)
         vocab = Path(vocab_file).read_bytes() if vocab_file else None
         self._model.attrs["set_transformer"](

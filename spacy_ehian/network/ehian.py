@@ -26,7 +26,6 @@ class EHIAN(nn.Module):
     ) -> None:
         super().__init__()
         width, n_heads = settings.width, settings.n_heads
-        self.use_sources = settings.use_sources
         self.claim_dropout = nn.Dropout(settings.claim_dropout)
         self.projection = nn.Linear(input_width, width)
         self.input_norm = nn.LayerNorm(width)
@@ -43,15 +42,15 @@ class EHIAN(nn.Module):
 
     def forward(self, batch: Batch) -> Output:
         claim, article = self._embed(batch)
-        sources = batch.sources if self.use_sources else torch.zeros_like(batch.sources)
-        evidence = self._interact(claim, article, sources)
+        evidence = self._interact(claim, article, batch.sources)
 
         weights = self.task.relevance(evidence, batch)
         groups = batch.part_ids, batch.n_parts
         average = self._interact(
             average_article(claim, weights, *groups),
             average_article(article, weights, *groups),
-            sum_by(sources * weights[:, None], *groups) / sum_by(weights, *groups)[:, None],
+            sum_by(batch.sources * weights[:, None], *groups)
+            / sum_by(weights, *groups)[:, None],
         )
         return self.task(evidence, self._infer(evidence, average, batch.part_ids), batch)
 

@@ -28,7 +28,7 @@ class Batch(NamedTuple):
     part_ids: Tensor
     """(P,): from 0, with no part left out."""
     sources: Tensor
-    """(P, source_width)"""
+    """(P, source_width): zeros for a network that does not use sources."""
     credibility: Tensor
     """(P,)"""
     summaries: Tensor | None = None

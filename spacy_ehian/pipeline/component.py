@@ -101,7 +101,9 @@ class ClaimVerifier(TrainablePipe):
         # A handler that ignores errors leaves the Doc as it was.
         return next(self.pipe([doc]), doc)
 
-    def pipe(self, stream: Iterable[Doc], *, batch_size: int = 128) -> Iterator[Doc]:
+    def pipe(
+        self, stream: Iterable[Doc], *, batch_size: int = _MAX_BATCH_CLAIMS
+    ) -> Iterator[Doc]:
         for docs in _batches(stream, min(batch_size, _MAX_BATCH_CLAIMS)):
             yield from self._annotate(docs)
 

@@ -19,9 +19,7 @@ def usable_articles(
     best: dict[bytes, Article] = {}
     for index, given in enumerate(articles):
         text, source = given["text"], given.get("source")
-        addresses = [given.get(key) for key in ("source", "url")]
-        pages = [split_address(a) for a in addresses if a and isinstance(a, str)]
-        if is_blank(text) or own_page in pages:
+        if is_blank(text) or (own_page and _is_page(given, own_page)):
             continue
         credibility = given.get("credibility")
         if credibility is None:
@@ -32,6 +30,11 @@ def usable_articles(
         key = _identity(article)
         best[key] = max(best.get(key, article), article, key=_standing)
     return tuple(sorted(best.values(), key=lambda article: article.index))
+
+
+def _is_page(article: Mapping[str, Any], page: tuple[str, str]) -> bool:
+    addresses = (article.get(key) for key in ("source", "url"))
+    return any(split_address(a) == page for a in addresses if a and isinstance(a, str))
 
 
 def _identity(article: Article) -> bytes:
