@@ -1,7 +1,9 @@
 import pytest
 import spacy
-from helpers import make_tiny_encoder, tiny_config, train
+from helpers import SHARED_DATA, make_tiny_encoder, tiny_config, train
 from hypothesis import settings
+
+from spacy_ehian.tools.corpora.__main__ import evidence
 
 settings.register_profile(
     "quick", derandomize=True, deadline=None, database=None, max_examples=60
@@ -32,3 +34,10 @@ def default_nlp():
     nlp = spacy.blank("en")
     nlp.add_pipe("ehian")
     return nlp
+
+
+@pytest.fixture(scope="session")
+def evidence_corpus(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("evidence")
+    evidence(SHARED_DATA, folder)
+    return folder
