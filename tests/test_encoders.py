@@ -1,3 +1,4 @@
+import copy
 import shutil
 
 import pytest
@@ -17,9 +18,10 @@ from helpers import (
 from hypothesis import given
 from hypothesis import strategies as st
 
+from spacy_ehian.encoders.adapters import tuning
 from spacy_ehian.encoders.base import Pair
 from spacy_ehian.encoders.batching import batch_by_length
-from spacy_ehian.encoders.cache import use_cache
+from spacy_ehian.encoders.deberta import shorten_attention
 from spacy_ehian.encoders.device import fastest_dtype
 
 ENCODERS = ["Static", "Transformer", "Pair"]
@@ -100,14 +102,53 @@ def test_pickled_weights_are_not_loaded(tiny_encoder, tmp_path):
         fetched(str(folder), "Pair")
 
 
-def test_the_cache_reads_each_pair_once(tiny_encoder, tmp_path):
+def test_merged_adapters_read_as_they_did_in_training_and_are_saved(tiny_encoder):
     encoder, pairs = fetched(tiny_encoder, "Pair"), [Pair("the mill", "it is open")]
-    expected = encoder.encode(pairs, is_train=False).states
-    use_cache(encoder, tmp_path)
-    encoder.encode(pairs, is_train=False)
-    encoder._read_batch = None
-    found = encoder.encode(pairs, is_train=False).states
-    torch.testing.assert_close(found, expected, atol=2e-3, rtol=0)
+
+    def read(reader):
+        return reader.encode(pairs, is_train=False).states.detach()
+
+    bare = read(encoder)
+    with tuning(encoder.model, rank=2) as adapters:
+        encoder.model.eval()
+        torch.testing.assert_close(read(encoder), bare)
+        for tensor in adapters.values():
+            torch.nn.init.normal_(tensor, std=0.3)
+        tuned = read(encoder)
+    assert not torch.allclose(tuned, bare, atol=0.1)
+    torch.testing.assert_close(read(encoder), bare)
+    encoder.adapt({name: tensor.detach() for name, tensor in adapters.items()})
+    for reader in (encoder, copy.deepcopy(encoder)):
+        torch.testing.assert_close(read(reader), tuned)
+
+
+@pytest.mark.parametrize("length", [1, 5, 8, 9, 40])
+def test_shortened_attention_is_debertas_own(length):
+    from transformers import DebertaV2Config, DebertaV2Model
+
+    torch.manual_seed(0)
+    config = DebertaV2Config(
+        vocab_size=50,
+        hidden_size=16,
+        num_hidden_layers=2,
+        num_attention_heads=2,
+        intermediate_size=16,
+        max_position_embeddings=32,
+        initializer_range=0.5,
+        relative_attention=True,
+        share_att_key=True,
+        position_buckets=8,
+        pos_att_type=["p2c", "c2p"],
+        position_biased_input=False,
+    )
+    model = DebertaV2Model(config).eval()
+    ids = torch.randint(1, 50, (2, length))
+    mask = torch.arange(length) < torch.tensor([[length], [length // 2 + 1]])
+    expected = model(ids, mask.long()).last_hidden_state
+    shorten_attention(model)
+    assert "forward" in vars(model.encoder.layer[0].attention.self)
+    found = model(ids, mask.long()).last_hidden_state
+    torch.testing.assert_close(found[mask], expected[mask], atol=1e-4, rtol=0)
 
 
 @pytest.mark.parametrize(
@@ -125,7 +166,7 @@ def test_bfloat16_only_where_the_cpu_has_it(monkeypatch, flags, dtype):
 
 @given(st.lists(st.integers(1, 300)), st.integers(1, 900))
 def test_batches_hold_everything_within_budget(lengths, budget):
-    batches = list(batch_by_length(lengths, budget))
+    batches = list(batch_by_length(lengths, budget, 0.75))
     assert sorted(i for batch in batches for i in batch) == list(range(len(lengths)))
     for batch in batches:
         assert len(batch) == 1 or len(batch) * max(lengths[i] for i in batch) <= budget

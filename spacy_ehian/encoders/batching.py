@@ -3,14 +3,18 @@
 from collections.abc import Iterator, Sequence
 
 
-def batch_by_length(lengths: Sequence[int], budget: int) -> Iterator[list[int]]:
-    """Yield batches of indices, longest first, whose padded size is within budget."""
+def batch_by_length(
+    lengths: Sequence[int], budget: int, min_fill: float
+) -> Iterator[list[int]]:
+    """Yield batches of indices, longest first, whose padded size is within budget.
+
+    min_fill: No sequence is shorter than this share of its batch's longest.
+    """
     batch: list[int] = []
     for index in sorted(range(len(lengths)), key=lambda i: -lengths[i]):
         if batch:
             longest = lengths[batch[0]]
-            # A much shorter sequence would be mostly padding.
-            if (len(batch) + 1) * longest > budget or lengths[index] < 0.75 * longest:
+            if (len(batch) + 1) * longest > budget or lengths[index] < min_fill * longest:
                 yield batch
                 batch = []
         batch.append(index)

@@ -1,41 +1,40 @@
-"""A frozen Hugging Face NLI model that reads a passage and a claim as one pair."""
+"""A Hugging Face NLI model that reads a passage and a claim as one pair."""
 
 import hashlib
 import json
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
+import numpy as np
 import safetensors.torch
 import tokenizers
 import torch
 from thinc.api import get_torch_default_device
 from torch import Tensor
-from torch.nn.utils.rnn import pad_sequence
 
+from .adapters import Adapters, adapted
 from .base import Encoder, Encoding, Pair, as_offsets
 from .batching import batch_by_length
+from .deberta import shorten_attention
 from .device import fastest_dtype
 from .hub import fetch_pretrained, length_limit
 
 _NLI_LABELS = ("entailment", "contradiction", "neutral")
 _PRECISIONS = ("auto", "float32", "bfloat16")
 _GPU_BATCH_FACTOR = 8
-
-
-class Reading(NamedTuple):
-    """The model's output for one pair: (n_pieces, width) states, and 3 logits."""
-
-    states: Tensor
-    logits: Tensor
+_CPU_MIN_FILL = 0.75
 
 
 class PairEncoder(Encoder):
-    """
+    """Its own weights are frozen; `adapt` adds low-rank changes to them.
+
     name, revision: A model on the Hugging Face hub, or a local folder.
     hidden_layers: The layers whose states are joined; -1 is the last.
     precision: "float32", "bfloat16", or "auto" for the faster of them.
     batch_pieces: How many word pieces, with padding, a CPU reads at once.
     """
+
+    adapters: Adapters
 
     def __init__(
         self,
@@ -72,12 +71,22 @@ class PairEncoder(Encoder):
         }
         self._build(model.state_dict())
 
+    def adapt(self, adapters: Adapters) -> None:
+        self.adapters = adapters
+        for name, weight in adapted(self._stored, adapters):
+            self.model.get_parameter(name).copy_(weight)
+
     def to_files(self) -> Mapping[str, bytes]:
-        return {**self._files, "model.safetensors": safetensors.torch.save(self._stored)}
+        return {
+            **self._files,
+            "model.safetensors": safetensors.torch.save(self._stored),
+            "adapters.safetensors": safetensors.torch.save(dict(self.adapters)),
+        }
 
     def from_files(self, files: Mapping[str, bytes]) -> None:
-        self._files = {k: v for k, v in files.items() if k != "model.safetensors"}
+        self._files = {k: v for k, v in files.items() if not k.endswith(".safetensors")}
         self._build(safetensors.torch.load(files["model.safetensors"]))
+        self.adapt(safetensors.torch.load(files["adapters.safetensors"]))
 
     def __getstate__(self) -> tuple[tuple[Any, ...], Mapping[str, bytes] | None]:
         # Tensors would reach a spawned process by shared memory, which is often small.
@@ -102,52 +111,65 @@ class PairEncoder(Encoder):
             self._tokenizer.encode(self._defuse(passage), self._defuse(claim))
             for claim, passage in pairs
         ]
-        readings = self.read(tokenized)
-        states = []
+        states, starts, logits = self._read(tokenized)
+        rows = []
         offsets: tuple[list[Any], list[Any]] = ([], [])
-        for pieces, reading in zip(tokenized, readings, strict=True):
-            spans = as_offsets(pieces.offsets)
+        for pieces, start in zip(tokenized, starts, strict=True):
+            spans, sequences = as_offsets(pieces.offsets), np.array(pieces.sequence_ids, float)
             for sequence in (1, 0):
-                rows = [i for i, s in enumerate(pieces.sequence_ids) if s == sequence]
-                offsets[sequence].append(spans[rows])
-                states.append(reading.states[rows])
+                [own] = np.nonzero(sequences == sequence)
+                offsets[sequence].append(spans[own])
+                rows.append(start + own)
         return Encoding(
-            states=torch.cat(states).float(),
+            states=states[np.concatenate(rows)].float(),
             claim_offsets=offsets[1],
             passage_offsets=offsets[0],
-            summaries=torch.stack([reading.states[0] for reading in readings]).float(),
-            stances=torch.stack([reading.logits for reading in readings]).float(),
+            summaries=states[starts].float(),
+            stances=logits.float(),
         )
 
-    def read(self, tokenized: Sequence[tokenizers.Encoding]) -> list[Reading]:
-        """Run the model on pairs of any lengths."""
-        budget = self.batch_pieces
-        if self._model.device.type != "cpu":
-            budget *= _GPU_BATCH_FACTOR
-        readings: dict[int, Reading] = {}
-        for batch in batch_by_length([len(pieces) for pieces in tokenized], budget):
-            outputs = self._read_batch([tokenized[index] for index in batch])
-            readings.update(zip(batch, outputs, strict=True))
-        return [readings[index] for index in range(len(tokenized))]
+    def _read(
+        self, tokenized: Sequence[tokenizers.Encoding]
+    ) -> tuple[Tensor, list[int], Tensor]:
+        """Give all states end to end, the row where each pair starts, and the logits."""
+        lengths = [len(pieces) for pieces in tokenized]
+        if self.model.device.type == "cpu":
+            batches = batch_by_length(lengths, self.batch_pieces, _CPU_MIN_FILL)
+        else:
+            # Padding costs a GPU less than another pass does.
+            batches = batch_by_length(lengths, self.batch_pieces * _GPU_BATCH_FACTOR, 0)
+        states, logits, order = [], [], []
+        starts, n_rows = [0] * len(tokenized), 0
+        for batch in batches:
+            output = self.model(
+                **self._inputs([tokenized[index] for index in batch]), output_hidden_states=True
+            )
+            joined = torch.cat([output.hidden_states[i] for i in self.hidden_layers], -1)
+            states.append(joined.flatten(0, 1))
+            logits.append(output.logits)
+            order += batch
+            for index in batch:
+                starts[index] = n_rows
+                n_rows += joined.shape[1]
+        return (
+            torch.cat(states),
+            starts,
+            torch.cat(logits)[np.argsort(order)][:, self._label_order],
+        )
 
-    @torch.inference_mode()
-    def _read_batch(self, batch: list[tokenizers.Encoding]) -> list[Reading]:
+    def _inputs(self, batch: list[tokenizers.Encoding]) -> dict[str, Tensor]:
         def pad(field: str, value: int = 0) -> Tensor:
-            rows = [torch.tensor(getattr(pieces, field)) for pieces in batch]
-            return pad_sequence(rows, True, value).to(self._model.device)
+            rows = [getattr(pieces, field) for pieces in batch]
+            rows = [row + [value] * (len(rows[0]) - len(row)) for row in rows]
+            return torch.tensor(rows, device=self.model.device)
 
         inputs = {
-            "input_ids": pad("ids", self._model.config.pad_token_id or 0),
+            "input_ids": pad("ids", self.model.config.pad_token_id or 0),
             "attention_mask": pad("attention_mask"),
         }
         if self._has_type_ids:
             inputs["token_type_ids"] = pad("type_ids")
-        output = self._model(**inputs, output_hidden_states=True)
-        states = torch.cat([output.hidden_states[i] for i in self.hidden_layers], -1)
-        logits = output.logits[:, self._label_order]
-        return [
-            Reading(states[row, : len(pieces)], logits[row]) for row, pieces in enumerate(batch)
-        ]
+        return inputs
 
     def _build(self, weights: Mapping[str, Tensor]) -> None:
         from transformers import AutoConfig, AutoModelForSequenceClassification
@@ -180,7 +202,9 @@ class PairEncoder(Encoder):
         with no_init_weights():
             model = AutoModelForSequenceClassification.from_config(config, dtype=dtype)
         model.load_state_dict(self._stored)
-        self._model = model.to(device).eval().requires_grad_(False)
+        shorten_attention(model)
+        self.model = model.to(device).eval().requires_grad_(False)
+        self.adapters = {}
 
 
 def _fingerprint(weights: Mapping[str, Tensor], hidden_layers: list[int]) -> str:
