@@ -6,15 +6,13 @@ vars:
   fold: 0
   gpu_id: -1
   config: configs/snopes.cfg
-  # The encoder's states: about 8 GB.
-  cache: training/states
   weights: spacy_ehian/pipeline/default.safetensors
 
 directories: [assets, corpus, metrics, packages, training]
 
 workflows:
   all: [fetch, convert, train, evaluate]
-  default-model: [fetch-evidence, convert-evidence, train-default, evaluate-default]
+  default-model: [fetch-evidence, convert-evidence, generate, train-default, evaluate-default]
 
 commands:
   - name: fetch
@@ -66,21 +64,24 @@ commands:
     script:
       - python -m spacy_ehian.tools.corpora evidence assets corpus/evidence
 
+  - name: generate
+    help: Add model-labelled examples to the mixture
+    script:
+      - python -m spacy_ehian.tools.generation.generate corpus/evidence 35000
+
   - name: train-default
-    help: Train the shipped weights. An interrupted run keeps what it has encoded
+    help: Train the shipped weights. An interrupted run goes on where it stopped
     script:
       - >-
         python -m spacy_ehian.tools.train_default configs/default.cfg corpus/evidence
-        "${vars.cache}" "${vars.weights}"
-    deps: [configs/default.cfg, corpus/evidence]
+        training/checkpoints "${vars.weights}" --gpu-id ${vars.gpu_id}
 
   - name: evaluate-default
-    help: Score them on the test parts, beside the bare encoder and a linear probe
+    help: Score them on the test parts, beside the peer and a linear probe
     script:
       - >-
-        python benchmarks/default_model.py corpus/evidence "${vars.cache}"
-        "${vars.weights}" benchmarks/results/default_model.json
-    deps: [corpus/evidence, "${vars.weights}"]
+        python -m benchmarks.reading corpus/evidence benchmarks/results/reading.json
+        --weights "${vars.weights}" --gpu-id ${vars.gpu_id}
 
 # Those marked extra are for the default model. Their licences are in docs/training.md.
 assets:

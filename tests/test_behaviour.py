@@ -1,10 +1,16 @@
 """The behaviour suite itself."""
 
 from collections import Counter
+from random import Random
 
-from helpers import needs_data
+import pytest
+import spacy
+from helpers import ARTICLES, CLAIM, needs_data
 
-from benchmarks.behaviour.cases import digest, make_cases
+from benchmarks.behaviour.cases import CASES_PER_ORIGIN, SOURCES, Case, digest, make_cases
+from benchmarks.behaviour.checks import find_faults
+from benchmarks.behaviour.material import read_written
+from spacy_ehian.tools.generation.lexicon import phrase
 
 
 @needs_data
@@ -12,3 +18,28 @@ def test_the_suite_is_frozen(evidence_corpus):
     cases = make_cases(evidence_corpus, "test")
     assert digest(cases) == "1c284dd2ea08ba18"
     assert set(Counter((case.kind, case.origin) for case in cases).values()) == {80}
+
+
+def test_no_written_phrase_is_one_that_training_uses():
+    rng = Random(0)
+    names = ("quoting", "denied", "doubted", "chatter")
+    trained = {phrase(name, rng, "{}").rstrip(".!?") for name in names for _ in range(20_000)}
+    written = [read_written(part) for part in ("dev", "test")]
+    rows = [row for own in written for s in ("denials", "rumours", "chatter") for row in own[s]]
+    assert trained.isdisjoint(text.rstrip(".!?") for [text] in rows)
+
+
+@needs_data
+@pytest.mark.default_model
+def test_a_dev_case_of_each_kind_holds(evidence_corpus):
+    nlp = spacy.blank("en")
+    nlp.add_pipe("ehian", config={"sources": SOURCES})
+    cases = make_cases(evidence_corpus, "dev")[:: CASES_PER_ORIGIN["dev"]]
+    assert list(find_faults(nlp, cases)) == [[]] * 20
+
+
+def test_a_wrong_result_is_a_fault(nlp):
+    query = {"claim": CLAIM, "articles": ARTICLES, "allowed": ["refuted"]}
+    expect = {"stances": ["refutes"], "parts": ["supported"], "has_reason": True}
+    [faults] = find_faults(nlp, [Case("", [query], expect)])
+    assert faults == ["stances", "has_reason", f"supported: {CLAIM}"]

@@ -25,6 +25,7 @@ from spacy.training import Example
 from spacy_ehian.pipeline.corpus import make_example, read_examples
 from spacy_ehian.pipeline.scorer import score_verdicts
 from spacy_ehian.reading import claims
+from spacy_ehian.reading.claim_files import parse_row
 
 
 def test_results_have_the_documented_shape(nlp):
@@ -210,24 +211,67 @@ def test_the_loss_is_the_cross_entropy_of_the_verdicts(nlp):
     scores = verifier.model.predict(verifier.read_parts(example.predicted))
     loss, gradients = verifier.get_loss([example], scores)
     probability = verify(nlp)._.veracity.probs["unverified"] + 0.01
-    assert loss == pytest.approx(-np.log(probability / 1.01), rel=1e-3)
+    is_statement = scores.output.statement_logits.sigmoid().item()
+    assert loss == pytest.approx(-np.log(probability / 1.01 * is_statement), rel=1e-3)
     assert gradients["probs"][0].tolist() == pytest.approx(
         [0, 0, 0, -1 / probability], rel=1e-3
     )
+
+
+def teach(nlp, *lessons):
+    examples = []
+    for text, gold in lessons:
+        examples.append(make_example(nlp, claim(nlp, text)))
+        examples[-1].reference._.claim_gold = gold
+    optimizer = nlp.resume_training()
+    optimizer.learn_rate = 0.01
+    for _ in range(60):
+        nlp.update(examples, sgd=optimizer)
+
+
+@pytest.mark.parametrize("gold_text", ["Marrowby ferry", "battery"])
+def test_gold_spans_teach_what_is_questioned(nlp, gold_text):
+    start = CLAIM.index(gold_text)
+    span = {"start": start, "end": start + len(gold_text)}
+    teach(nlp, (CLAIM, {"label": "refuted", "questioned": [span]}))
+    assert [span.text for span in verify(nlp)._.questioned] == [gold_text]
+
+
+def test_what_states_nothing_is_no_part_and_alone_has_a_reason(nlp):
+    chatter = "Thank you all for reading today!"
+    teach(
+        nlp,
+        (CLAIM, {"label": "supported"}),
+        (chatter, {"label": "unverified", "is_statement": False}),
+    )
+    assert verify(nlp, chatter)._.veracity.reason == "no_statement"
+    doc = verify(nlp, f"{CLAIM} {chatter}")
+    assert [(part.end, part.label) for part in doc._.veracity.parts] == [
+        (len(CLAIM), "supported")
+    ]
+
+
+@pytest.mark.parametrize(
+    ("gold", "message"),
+    [
+        ({"gold_questioned": [{"start": 0}]}, "Gold questioned 0 is"),
+        ({"gold_questioned": ["ferry"]}, "Gold questioned 0 is"),
+        ({"gold_questioned": [{"start": 0, "end": 999}]}, "outside the claim"),
+        ({"gold_is_statement": "no"}, "Give true or false"),
+    ],
+)
+def test_bad_gold_is_named(gold, message):
+    with pytest.raises(ValueError, match=message):
+        parse_row({"claim": CLAIM, "articles": [], "label": "refuted", **gold}, with_gold=True)
 
 
 @pytest.mark.parametrize(
     "gold_text", ["The harbour board met on Tuesday.", "Fares are unchanged."]
 )
 def test_gold_evidence_teaches_the_ranking(nlp, gold_text):
-    reference = claim(nlp)
     start = ARTICLES[0]["text"].index(gold_text)
     span = {"article": 0, "start": start, "end": start + len(gold_text), "stance": "supports"}
-    reference._.claim_gold = {"label": "supported", "evidence": [span]}
-    optimizer = nlp.resume_training()
-    optimizer.learn_rate = 0.01
-    for _ in range(40):
-        nlp.update([make_example(nlp, reference)], sgd=optimizer)
+    teach(nlp, (CLAIM, {"label": "supported", "evidence": [span]}))
     assert [hit.text for hit in verify(nlp)._.evidence] == [gold_text]
 
 

@@ -5,6 +5,7 @@ import os
 
 import pytest
 import spacy
+import torch
 from helpers import (
     ROOT,
     ROWS,
@@ -154,3 +155,17 @@ def test_a_local_copy_of_the_encoder_gets_the_shipped_weights(default_nlp, tmp_p
 
 def test_the_weights_are_small():
     assert shipped.WEIGHTS.stat().st_size < 10_000_000
+
+
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
+def test_a_gpu_gives_the_same_verdicts_in_half_precision(default_nlp):
+    pytest.importorskip("cupy")
+    expected = [doc._.veracity for doc in default_nlp.pipe(sample_docs(default_nlp))]
+    try:
+        spacy.require_gpu()
+        nlp = spacy.blank("en")
+        verifier = nlp.add_pipe("ehian")
+        assert_close([doc._.veracity for doc in nlp.pipe(sample_docs(nlp))], expected, 0.02)
+        assert verifier.model.encoder.model.dtype == torch.bfloat16
+    finally:
+        spacy.require_cpu()

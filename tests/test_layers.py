@@ -218,7 +218,8 @@ def test_the_stance_task_layer():
     )
     _, g, _ = reference_pass(network, part, 1 - softmax(logits)[:, 2])
     logits += 0.25 * np.tanh(linear(task.from_inference, np.array(g).mean(1)))
-    check(network(make_batch(part)).stance_logits, logits)
+    task.temperature.fill_(2)
+    check(network(make_batch(part)).stance_logits, logits / 2)
 
 
 @pytest.mark.parametrize("task", ["pooled", "stance"])

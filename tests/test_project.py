@@ -123,7 +123,7 @@ def evidence_sets():
 @pytest.mark.parametrize("name", EVIDENCE_SETS)
 def test_the_parts_are_valid_fixed_and_share_no_claim(evidence_sets, name):
     parts = evidence_sets[name]
-    sizes = srsly.read_json(ROOT / "benchmarks/results/default_model.json")["claims"]
+    sizes = srsly.read_json(ROOT / "benchmarks/results/reading.json")["claims"]
     assert len(parts["test"]) == sizes[name]
     claims = [
         {parse_row(record, with_gold=True).claim for record in records}

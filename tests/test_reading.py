@@ -81,7 +81,7 @@ def test_the_deciding_sentence_is_selected_anywhere_with_its_context(position):
     [passage] = part.passages
     assert f"Rain fell. {DECIDING}" in passage.text
     assert len(passage.text.split()) <= 40
-    for (start, end), offset in passage.sentences:
+    for _, (start, end), offset in passage.sentences:
         assert passage.text[offset : offset + end - start] == text[start:end]
 
 
@@ -101,7 +101,10 @@ def test_each_part_has_its_own_passages_read_with_question_and_title():
     first, second = select(
         "A bridge opened. A tunnel shut", text, question="What?", title="Roads"
     )
-    assert (first.text, second.text) == ("What? A bridge opened.", "What? A tunnel shut.")
+    assert (first.text, second.text) == (
+        "What? ¶ A bridge opened.",
+        "What? A bridge opened. ¶ A tunnel shut.",
+    )
     assert first.passages[0].text.startswith(f"Roads. {DECIDING}")
     assert second.passages[0].text.endswith("The tunnel shut in 1990.")
 
@@ -196,3 +199,44 @@ def test_labels_match_by_meaning():
     assert match_label("NOT_ENOUGH_INFO", ["supported", "unverified"]) == "unverified"
     assert match_label("Half-True", ["true", "half true"]) == "half true"
     assert match_label("NEI", ["false", "true"]) is None
+
+
+@pytest.mark.parametrize(
+    ("claim", "last"),
+    [
+        ("Ann Lee built the dam. Bob Ray built a mill nearby.", "Bob Ray built a mill nearby."),
+        (
+            "Ann Lee built the dam. She was born in Oslo. She died there.",
+            "Ann Lee built the dam. She was born in Oslo. ¶ She died there.",
+        ),
+        (
+            "Its side effects include these:\n- nausea\n- fever",
+            "Its side effects include these: - nausea. ¶ - fever.",
+        ),
+        ("Ann Lee built the dam ¶ in May.", "Ann Lee built the dam § in May."),
+    ],
+)
+def test_a_sentence_is_read_after_those_that_it_leans_on(claim, last):
+    assert select(claim, DECIDING)[-1].text == last
+
+
+def test_skipped_sentences_are_marked():
+    text = " ".join(["The Harlow bridge is green.", *FILLER, "Ash tower fell.", "It opened."])
+    [part] = select("Harlow bridge opened.", text)
+    assert part.passages[0].text.endswith("¶ Ash tower fell. It opened.")
+
+
+def test_articles_are_read_together_at_the_lowest_credibility():
+    def together(*texts):
+        articles = tuple(Article(i, t, "", None, 0.9 - i / 10) for i, t in enumerate(texts))
+        selector, window = Selector(9, 40, 800), WordWindow()
+        [part] = selector(Claim("The green Harlow bridge opened in 1936.", articles), window)
+        return selector.together(part, window)
+
+    [passage] = together("The bridge is green.", DECIDING, FILLER[0]).passages
+    assert passage.text == f"{DECIDING} ¶ The bridge is green."
+    assert passage.article.credibility == 0.8
+    for article, span, offset in passage.sentences:
+        assert passage.text[offset:].startswith(article.text[slice(*span)])
+    assert together(DECIDING, FILLER[0]) is None
+    assert together(DECIDING, "It is green.") is None

@@ -8,7 +8,7 @@ from spacy_ehian.network.rule import (
     REFUTED,
     SUPPORTED,
     UNVERIFIED,
-    deciding_part,
+    combine_parts,
     weigh_stances,
 )
 
@@ -70,4 +70,31 @@ def test_more_credibility_never_moves_the_verdict_away(articles, rise):
     ],
 )
 def test_the_worst_part_decides(parts, label):
-    assert deciding_part(torch.eye(4)[parts] * 0.6 + 0.1).argmax() == label
+    assert combine_parts(torch.eye(4)[parts] * 0.6 + 0.1).argmax() == label
+
+
+@given(st.lists(articles, min_size=2, max_size=4))
+def test_a_claim_has_the_label_of_its_worst_part(parts):
+    probs = torch.stack([verdict(*part) for part in parts])
+    combined, labels = combine_parts(probs), probs.argmax(-1).tolist()
+    worst = min(labels, key=[REFUTED, MIXED, UNVERIFIED, SUPPORTED].index)
+    assert combined.argmax() == worst
+    assert combined.min() >= 0
+    assert combined.sum() == pytest.approx(1, abs=1e-5)
+
+
+clear_articles = st.lists(
+    st.tuples(st.sampled_from([FOR, AGAINST, SILENT]), st.sampled_from([0.1, 0.5, 0.9])),
+    min_size=1,
+    max_size=3,
+)
+
+
+@given(st.sampled_from([(FOR, SUPPORTED), (AGAINST, REFUTED)]), clear_articles, clear_articles)
+def test_more_credibility_does_not_move_a_claim_of_two_parts_away(side, own, other):
+    stance, label = side
+    rising = [
+        combine_parts(torch.stack([verdict((stance, n / 5), *own), verdict(*other)]))[label]
+        for n in range(6)
+    ]
+    assert (torch.stack(rising).diff() > -1e-3).all()

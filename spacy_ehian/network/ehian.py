@@ -14,6 +14,7 @@ from .layers import (
     Tokens,
     average_article,
     join,
+    pad,
     sum_by,
 )
 from .tasks import TASKS, Evidence, Inference
@@ -57,13 +58,12 @@ class EHIAN(nn.Module):
     def _embed(self, batch: Batch) -> tuple[Tokens, Tokens]:
         states = self.dropout(self.input_norm(self.projection(batch.states)))
         states = states + batch.matches[:, None] * self.match_vector
-        lengths = batch.claim_lengths + batch.passage_lengths
-        starts = lengths.cumsum(0) - lengths
-        claim = _pad(states, starts, batch.claim_lengths)
+        starts = batch.starts
+        claim = pad(states, starts, batch.claim_lengths)
         kept = self.claim_dropout(claim.mask) > 0
         return (
             Tokens(claim.states * kept[..., None], claim.mask),
-            _pad(states, starts + batch.claim_lengths, batch.passage_lengths),
+            pad(states, starts + batch.claim_lengths, batch.passage_lengths),
         )
 
     def _interact(self, claim: Tokens, article: Tokens, sources: Tensor) -> Evidence:
@@ -81,11 +81,3 @@ class EHIAN(nn.Module):
                 average.claim, average.joined, average.joined.states
             ),
         )
-
-
-def _pad(states: Tensor, starts: Tensor, lengths: Tensor) -> Tokens:
-    positions = torch.arange(max(int(lengths.max()), 1), device=states.device)
-    mask = positions < lengths[:, None]
-    rows = (starts[:, None] + positions) * mask
-    padded = states.index_select(0, rows.flatten()).unflatten(0, rows.shape)
-    return Tokens(padded * mask[..., None], mask.to(states.dtype))

@@ -20,6 +20,15 @@ class Tokens(NamedTuple):
         return Tokens(self.states.index_select(0, rows), self.mask[rows])
 
 
+def pad(states: Tensor, starts: Tensor, lengths: Tensor) -> Tokens:
+    """Cut (n_tokens, width) states into rows of one length."""
+    positions = torch.arange(max(int(lengths.max()), 1), device=states.device)
+    mask = positions < lengths[:, None]
+    rows = (starts[:, None] + positions) * mask
+    padded = states.index_select(0, rows.flatten()).unflatten(0, rows.shape)
+    return Tokens(padded * mask[..., None], mask.to(states.dtype))
+
+
 def mask_bias(mask: Tensor) -> Tensor:
     """What to add to logits so that a softmax weighs positions by their mask."""
     return mask.log().clamp(min=_ABSENT)

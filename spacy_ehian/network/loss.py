@@ -13,25 +13,40 @@ _RULE_FLOOR, _SOFTMAX_FLOOR = 1e-2, 1e-12
 
 
 def summed_loss(task: Task, output: Output, gold: Gold) -> Tensor:
-    """Cross-entropy of the verdicts (eq. 13), and of stances and evidence where known."""
+    """Cross-entropy of the verdicts (eq. 13), and of all else that is known."""
     parts = output.probs.split(gold.parts_per_claim)
     probs = torch.stack([task.combine(own) for own in parts])
     floor = _SOFTMAX_FLOOR if output.stance_logits is None else _RULE_FLOOR
     log_probs = ((probs + floor) / (1 + floor)).log()
-    loss = functional.nll_loss(log_probs, gold.labels, gold.label_weights, reduction="sum")
+    loss = (_surprise(log_probs, gold.labels, gold.noise) * gold.weights).sum()
     if output.stance_logits is None:
         return loss
+    assert output.doubt_logits is not None
+    assert output.statement_logits is not None
     stances = _with_implied_stances(output.stance_logits.detach(), gold)
-    loss = loss + functional.cross_entropy(
-        output.stance_logits, stances, ignore_index=UNKNOWN, reduction="sum"
+    noise = gold.noise.repeat_interleave(stances.new_tensor(gold.passages_per_claim))
+    return (
+        loss
+        + _surprise(output.stance_logits.log_softmax(-1), stances, noise).sum()
+        + _marking_loss(output.sentence_logits, gold.sentences)
+        + _marking_loss(output.doubt_logits, gold.doubts)
+        + _marking_loss(output.statement_logits[:, None], gold.statements[:, None])
     )
-    known = gold.sentences != UNKNOWN
-    by_sentence = functional.binary_cross_entropy_with_logits(
-        output.sentence_logits, gold.sentences.clamp(min=0), reduction="none"
+
+
+def _surprise(log_probs: Tensor, labels: Tensor, noise: Tensor) -> Tensor:
+    """The cross-entropy of each row, with its own label smoothing."""
+    of_label = functional.nll_loss(log_probs, labels, ignore_index=UNKNOWN, reduction="none")
+    return (1 - noise) * of_label - noise * log_probs.mean(-1) * (labels != UNKNOWN)
+
+
+def _marking_loss(logits: Tensor, marks: Tensor) -> Tensor:
+    known = marks != UNKNOWN
+    losses = functional.binary_cross_entropy_with_logits(
+        logits, marks.clamp(min=0), reduction="none"
     )
-    # Softened by length, so that a long passage does not drown out the verdict.
-    by_passage = (by_sentence * known).sum(1) / known.sum(1).clamp(min=1).sqrt()
-    return loss + by_passage.sum()
+    # Softened by length, so that a long row does not drown out the verdict.
+    return ((losses * known).sum(1) / known.sum(1).clamp(min=1).sqrt()).sum()
 
 
 def _with_implied_stances(logits: Tensor, gold: Gold) -> Tensor:
@@ -39,8 +54,8 @@ def _with_implied_stances(logits: Tensor, gold: Gold) -> Tensor:
 
     The rule alone has no gradient towards a side that no passage takes yet.
     """
-    stances = gold.stances.clone()
-    leans = (logits[:, SUPPORTS] - logits[:, REFUTES]).split(gold.passages_per_claim)
+    stances = gold.stances.to("cpu", copy=True)
+    leans = (logits[:, SUPPORTS] - logits[:, REFUTES]).cpu().split(gold.passages_per_claim)
     claims = zip(
         gold.labels.tolist(), stances.split(gold.passages_per_claim), leans, strict=True
     )
@@ -48,4 +63,4 @@ def _with_implied_stances(logits: Tensor, gold: Gold) -> Tensor:
         if (own == UNKNOWN).all():
             for stance in STANCES_BEHIND.get(label, ()):
                 own[lean.argmax() if stance == SUPPORTS else lean.argmin()] = stance
-    return stances
+    return stances.to(logits.device)

@@ -52,10 +52,21 @@ def weigh_stances(
     return torch.stack(probs, -1), weights
 
 
-def deciding_part(probs: Tensor) -> Tensor:
-    """Give a claim the probabilities of its worst part, so it holds only if all do."""
+def combine_parts(probs: Tensor) -> Tensor:
+    """Give a claim the label of its worst part, so that it holds only if all do.
+
+    It is as likely to be supported as its weakest part, and to be refuted as its most
+    refuted one, so that both follow credibility as they do in a single part.
+    """
+    if len(probs) == 1:
+        return probs[0]
     labels = probs.argmax(-1)
-    for label in (REFUTED, MIXED, UNVERIFIED):
-        if (found := labels == label).any():
-            return probs[(probs[:, label] * found).argmax()]
-    return probs[probs[:, SUPPORTED].argmin()]
+    label = next((x for x in (REFUTED, MIXED, UNVERIFIED) if x in labels), SUPPORTED)
+    own = probs[labels == label]
+    worst = own[own[:, label].argmin() if label == SUPPORTED else own[:, label].argmax()]
+    supported, refuted = probs[:, SUPPORTED].min(), probs[:, REFUTED].max()
+    rest = worst[MIXED:] + 1e-9
+    rest = rest / rest.sum() * (1 - supported - refuted).relu()
+    combined = torch.cat([torch.stack([supported, refuted]), rest])
+    # With a part near a tie, these could favour another label.
+    return combined if combined.argmax() == label else worst

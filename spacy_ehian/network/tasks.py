@@ -7,13 +7,15 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from .layers import Tokens, attend, masked_max, masked_mean, max_by, sum_by
-from .rule import NEITHER, deciding_part, weigh_stances
+from .layers import Tokens, attend, masked_max, masked_mean, max_by, pad, sum_by
+from .rule import NEITHER, combine_parts, weigh_stances
 from .types import Batch, Output, Settings
 
 # How far the other articles can move one's logits. With no bound the network learns to
 # side with the majority, and a crowd of doubtful sources silences a credible one.
 _MAX_SWAY = 0.25
+# Until it learns better, the network doubts the words that a passage lacks.
+_DOUBT_OF_LACKING = 2.0
 
 
 class Evidence(NamedTuple):
@@ -107,8 +109,12 @@ class StanceTask(Task):
         self.from_summary = nn.Linear(input_width, 3, bias=False)
         self.from_evidence = nn.Linear(width, 3)
         self.from_inference = nn.Linear(width, 3, bias=False)
+        self.doubt = nn.Linear(2 * width, 1)
+        self.statement = nn.Linear(width, 1)
+        self.temperature = nn.Buffer(torch.ones(1))
         # Training then starts from a model that already reads.
-        for layer in (self.from_summary, self.from_evidence, self.from_inference):
+        corrections = self.from_summary, self.from_evidence, self.from_inference
+        for layer in (*corrections, self.doubt, self.statement):
             for parameter in layer.parameters():
                 nn.init.zeros_(parameter)
 
@@ -118,14 +124,14 @@ class StanceTask(Task):
         return (1 - logits.softmax(-1)[:, NEITHER]).clamp(min=1e-6)
 
     def combine(self, probs: Tensor) -> Tensor:
-        return deciding_part(probs)
+        return combine_parts(probs)
 
     def forward(self, evidence: Evidence, inference: Inference, batch: Batch) -> Output:
         logits, token_logits, claim_attention, passage_attention = self._read_alone(
             evidence, batch
         )
         in_context = self.from_inference(self.dropout(masked_mean(*inference.articles)))
-        logits = logits + _MAX_SWAY * in_context.tanh()
+        logits = (logits + _MAX_SWAY * in_context.tanh()) / self.temperature
         probs, weights = weigh_stances(
             logits.softmax(-1), batch.credibility, batch.part_ids, batch.n_parts
         )
@@ -137,7 +143,20 @@ class StanceTask(Task):
             claim_attention=claim_attention,
             passage_attention=passage_attention,
             stance_logits=logits,
+            doubt_logits=self._doubts(evidence, batch),
+            statement_logits=self._statements(evidence, batch),
         )
+
+    def _doubts(self, evidence: Evidence, batch: Batch) -> Tensor:
+        claim, interaction, _ = evidence.split()
+        learned = self.doubt(torch.cat([claim.states, interaction.states], -1))
+        matches = pad(batch.matches[:, None], batch.starts, batch.claim_lengths).states
+        return (learned - _DOUBT_OF_LACKING * matches)[..., 0]
+
+    def _statements(self, evidence: Evidence, batch: Batch) -> Tensor:
+        logits = self.statement(masked_mean(*evidence.claim))[:, 0]
+        groups = batch.part_ids, batch.n_parts
+        return sum_by(logits, *groups) / sum_by(torch.ones_like(logits), *groups)
 
     def _read_alone(self, evidence: Evidence, batch: Batch) -> tuple[Tensor, ...]:
         claim, interaction, passage = evidence.split()

@@ -40,6 +40,12 @@ class Batch(NamedTuple):
     def n_parts(self) -> int:
         return int(self.part_ids.max()) + 1
 
+    @property
+    def starts(self) -> Tensor:
+        """(P,): the row of `states` at which each pair starts."""
+        lengths = self.claim_lengths + self.passage_lengths
+        return lengths.cumsum(0) - lengths
+
 
 class Output(NamedTuple):
     probs: Tensor
@@ -53,7 +59,12 @@ class Output(NamedTuple):
     passage_attention: Tensor
     """(P, A)"""
     stance_logits: Tensor | None = None
-    """(P, 3): supports, refutes and neither. None from a network that only ranks."""
+    """(P, 3): supports, refutes and neither. None from a network that only ranks,
+    as are the fields below."""
+    doubt_logits: Tensor | None = None
+    """(P, C): which of the claim's tokens a passage contradicts or lacks."""
+    statement_logits: Tensor | None = None
+    """(n_parts,): whether a part states something that could be checked."""
 
 
 class Gold(NamedTuple):
@@ -61,14 +72,20 @@ class Gold(NamedTuple):
 
     labels: Tensor
     """(n_claims,)"""
-    label_weights: Tensor
-    """(n_labels,)"""
+    weights: Tensor
+    """(n_claims,): of each verdict in the loss."""
+    noise: Tensor
+    """(n_claims,): how far each claim's labels are smoothed."""
     parts_per_claim: list[int]
     passages_per_claim: list[int]
     stances: Tensor
     """(P,)"""
     sentences: Tensor
     """(P, S): 1 for evidence, 0 for other sentences."""
+    doubts: Tensor
+    """(P, C): 1 for a questioned token, 0 for others."""
+    statements: Tensor
+    """(n_parts,): 1 for a statement, 0 for a greeting or the like."""
 
 
 @dataclass(frozen=True)

@@ -1,13 +1,12 @@
 """The spaCy component."""
 
 import warnings
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import srsly
-import torch
 from spacy.language import Language
 from spacy.pipeline import TrainablePipe
 from spacy.tokens import Doc
@@ -24,8 +23,8 @@ from ..reading.sentences import is_blank
 from ..reading.sources import SourceFacts, read_credibility_table
 from . import shipped, storage
 from .concurrency import Guard
-from .explain import PartVerdict, explain
 from .extensions import OUTPUTS, copy_inputs, get_value, register_extensions, set_value
+from .judging import judge
 from .model import Gradients, Scores, VerifierModel, chunks, pair_sizes
 from .targets import Lesson, loss_and_gradients
 from .verdicts import Verdict, abstain, decide
@@ -117,7 +116,10 @@ class ClaimVerifier(TrainablePipe):
             self._require_weights()
             for doc in docs:
                 self._check_language(doc.lang_, self.cfg["language"])
-            found = self._judge_parts(claims)
+            parts = (
+                (i, part) for i, claim in enumerate(claims) for part in self._select(claim)
+            )
+            found = judge(self.model, parts)
         task = self.model.network.task
         return [
             decide(claim.text, found[index], task, self.labels)
@@ -180,7 +182,7 @@ class ClaimVerifier(TrainablePipe):
         with self._guard:
             if not self.model.is_built:
                 self._require_weights()
-            lessons = self._lessons(examples)
+            lessons = self.read_lessons(examples)
             lessons.sort(key=lambda lesson: max(pair_sizes(lesson.parts)))
             for chunk in chunks(lessons, lambda lesson: lesson.parts):
                 parts = [part for lesson in chunk for part in lesson.parts]
@@ -195,12 +197,29 @@ class ClaimVerifier(TrainablePipe):
 
     def get_loss(self, examples: Iterable[Example], scores: Scores) -> tuple[float, Gradients]:
         """Find the mean loss, given the model's scores for the examples' parts."""
-        lessons = self._lessons(examples)
+        lessons = self.read_lessons(examples)
         return self._loss(lessons, scores, len(lessons))
 
     def read_parts(self, doc: Doc) -> list[Part]:
         """Give the model's input: the claim's parts, with the passages chosen for each."""
         return list(self._select(self._read(doc)))
+
+    def read_lessons(self, examples: Iterable[Example]) -> list[Lesson]:
+        """Give the labelled examples as the model reads them."""
+        examples = list(examples)
+        validate_examples(examples, "ClaimVerifier.update")
+        weights = self.cfg["label_weights"] or [1.0] * len(self.labels)
+        lessons = []
+        for example in examples:
+            _restore_inputs(example)
+            if (gold := get_value("claim_gold", example.reference)) is None:
+                continue
+            if (label := match_label(gold.label, self.labels)) is None:
+                raise self._unknown_label(gold.label)
+            if parts := self.read_parts(example.predicted):
+                index = self.labels.index(label)
+                lessons.append(Lesson(parts, index, gold, weights[index]))
+        return lessons
 
     def score(self, examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
         if self.scorer is None:
@@ -249,36 +268,10 @@ class ClaimVerifier(TrainablePipe):
         if claim.articles and not is_blank(claim.text):
             yield from self.model.selector(claim, self.model.encoder)
 
-    @torch.inference_mode()
-    def _judge_parts(self, claims: Sequence[Claim]) -> dict[int, list[PartVerdict]]:
-        """Read the parts of all claims in shared passes; give them by claim."""
-        stream = ((i, part) for i, claim in enumerate(claims) for part in self._select(claim))
-        found = defaultdict(list)
-        for chunk in chunks(stream, lambda item: [item[1]]):
-            owners, parts = zip(*chunk, strict=True)
-            for owner, verdict in zip(owners, explain(self.model.predict(parts)), strict=True):
-                found[owner].append(verdict)
-        return found
-
-    def _lessons(self, examples: Iterable[Example]) -> list[Lesson]:
-        examples = list(examples)
-        validate_examples(examples, "ClaimVerifier.update")
-        lessons = []
-        for example in examples:
-            _restore_inputs(example)
-            if (gold := get_value("claim_gold", example.reference)) is None:
-                continue
-            if (label := match_label(gold.label, self.labels)) is None:
-                raise self._unknown_label(gold.label)
-            if parts := self.read_parts(example.predicted):
-                lessons.append(Lesson(parts, self.labels.index(label), gold.evidence))
-        return lessons
-
     def _loss(
         self, lessons: Sequence[Lesson], scores: Scores, n_claims: int
     ) -> tuple[float, Gradients]:
-        weights = self.cfg["label_weights"] or [1.0] * len(self.labels)
-        loss, gradients = loss_and_gradients(self.model.network.task, lessons, scores, weights)
+        loss, gradients = loss_and_gradients(self.model.network.task, lessons, scores)
         return loss / n_claims, {name: d / n_claims for name, d in gradients.items()}
 
     def _credibility_table(self) -> dict[str, float]:
@@ -292,7 +285,7 @@ class ClaimVerifier(TrainablePipe):
             return
         self.model.encoder.fetch()
         if self._pretrained and shipped.fits_encoder(self.model):
-            self.model.build(len(self.labels), shipped.WEIGHTS.read_bytes())
+            shipped.load(self.model)
             self.cfg.update(trained=True, language=shipped.LANGUAGE)
         else:
             self.model.build(len(self.labels))

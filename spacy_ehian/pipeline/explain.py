@@ -9,14 +9,14 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from ..encoders.base import Offsets
-from ..network.rule import MIXED, REFUTED, REFUTES, STANCES_BEHIND, SUPPORTED
+from ..network.rule import MIXED, NEITHER, REFUTED, REFUTES, STANCES_BEHIND, SUPPORTED
 from ..reading.claims import STANCES
 from ..reading.selection import Part, Passage, Sentence
 from ..reading.sentences import Span
-from ..reading.terms import WORD, find_terms, is_content
+from ..reading.terms import WORD, is_content
 from .features import last_chars
 from .model import Scores
-from .questioned import ScoredSpan, lacking_spans
+from .questioned import ScoredSpan, doubted_spans
 
 Floats = NDArray[np.float32]
 Annotation = dict[str, Any]
@@ -27,6 +27,10 @@ _MAX_SENTENCES_PER_ARTICLE = 3
 _MAX_WORDS = 3
 # A further sentence of an article is shown if it scores this share of the best one.
 _MIN_SENTENCE_SHARE = 0.6
+# An article that takes neither side is still shown if it is this likely to take one.
+_MIN_STANCE = 0.5
+# Skipping a false statement could make a claim supported, so this needs odds of 9 to 1.
+_MIN_STATEMENT_LOGIT = -2.2
 
 
 class PartVerdict(NamedTuple):
@@ -34,6 +38,9 @@ class PartVerdict(NamedTuple):
     probs: Tensor
     evidence: list[Annotation]
     questioned: list[Annotation]
+    is_statement: bool
+    is_open: bool
+    """Whether every passage takes neither side, whatever its credibility."""
 
 
 @dataclass
@@ -45,7 +52,13 @@ class _Reading:
     stances: Floats | None
     sentence_logits: Floats
     claim_tokens: tuple[Offsets, Floats]
+    """Scored by doubt, or by attention in a model that only ranks."""
     passage_tokens: tuple[Offsets, Floats]
+
+    def doubt(self, part: Part) -> float:
+        """How much of the part, without its context, the passage does not bear out."""
+        offsets, scores = self.claim_tokens
+        return float(scores[: len(offsets)][last_chars(offsets) >= part.offset].sum())
 
     def best_sentences(self) -> list[tuple[Sentence, float]]:
         """The sentences to show, each with its score as a share of the best one's."""
@@ -60,24 +73,32 @@ class _Reading:
 
 
 def explain(scores: Scores) -> Iterator[PartVerdict]:
-    readings = _readings(scores)
-    for part, probs in zip(scores.parts, scores.output.probs.cpu(), strict=True):
+    output, readings = scores.output, _readings(scores)
+    logits = output.statement_logits
+    statements = [0.0] * len(scores.parts) if logits is None else logits.tolist()
+    for part, probs, statement in zip(
+        scores.parts, output.probs.cpu(), statements, strict=True
+    ):
         own = [next(readings) for _ in part.passages]
-        if scores.output.stance_logits is None:
+        if output.stance_logits is None:
             evidence, questioned = _explain_ranking(part, own)
         else:
             evidence, questioned = _explain_stances(part, own, probs.numpy())
-        yield PartVerdict(part.span, probs, evidence, questioned)
+        is_open = all(r.stances is not None and r.stances.argmax() == NEITHER for r in own)
+        is_statement = statement > _MIN_STATEMENT_LOGIT
+        yield PartVerdict(part.span, probs, evidence, questioned, is_statement, is_open)
 
 
 def _readings(scores: Scores) -> Iterator[_Reading]:
     output = scores.output
-    weights, sentences, claim_attention, passage_attention = (
+    weights, sentences, claim_scores, passage_attention = (
         tensor.cpu().numpy()
         for tensor in (
             output.passage_weights,
             output.sentence_logits,
-            output.claim_attention,
+            output.claim_attention
+            if output.doubt_logits is None
+            else output.doubt_logits.sigmoid(),
             output.passage_attention,
         )
     )
@@ -90,7 +111,7 @@ def _readings(scores: Scores) -> Iterator[_Reading]:
             float(weights[row]),
             None if stances is None else stances[row],
             sentences[row, : len(passage.sentences)],
-            (scores.claim_offsets[row], claim_attention[row]),
+            (scores.claim_offsets[row], claim_scores[row]),
             (scores.passage_offsets[row], passage_attention[row]),
         )
 
@@ -111,7 +132,11 @@ def _explain_stances(
     stances = np.array([reading.stances for reading in readings])
     strengths = stances * np.array([reading.weight for reading in readings])[:, None]
     # Every article that takes a side is shown, and the best one behind the verdict.
-    sides = {row: side for row, side in enumerate(stances.argmax(1)) if side < len(STANCES)}
+    sides = {
+        row: int(own[:NEITHER].argmax())
+        for row, own in enumerate(stances)
+        if own[:NEITHER].max() >= min(own[NEITHER], _MIN_STANCE)
+    }
     for side in STANCES_BEHIND.get(label, []):
         sides[int(strengths[:, side].argmax())] = side
     evidence = [
@@ -124,21 +149,15 @@ def _explain_stances(
 
     if label in (REFUTED, MIXED):
         kind, reading = "contradicted", readings[int(strengths[:, REFUTES].argmax())]
-        article, ((span, _), _) = reading.passage.article, reading.best_sentences()[0]
-        known = f"{article.title} {article.text[span.start : span.end]}"
     else:
-        terms = find_terms(part.text)
-        kind = "unsupported"
-        reading = max(readings, key=lambda r: len(terms & find_terms(r.passage.text)))
-        known = reading.passage.text
-    spans = lacking_spans(part.text, _claim_words(part, reading), known, reading.passage.text)
-    whole = ScoredSpan(part.offset, part.offset + part.span.end - part.span.start, 1.0)
-    return evidence, _questioned(part, spans or [whole], kind, float(probs[label]))
+        kind, reading = "unsupported", min(readings, key=lambda r: r.doubt(part))
+    spans = doubted_spans(_claim_words(part, reading))
+    return evidence, _questioned(part, spans, kind, float(probs[label]))
 
 
 def _evidence(reading: _Reading, strength: float, stance: str | None) -> Iterator[Annotation]:
-    passage, article = reading.passage, reading.passage.article
-    for ((start, end), offset), share in reading.best_sentences():
+    passage = reading.passage
+    for (article, (start, end), offset), share in reading.best_sentences():
         words = _score_words(
             passage.text, Span(offset, offset + end - start), *reading.passage_tokens
         )
@@ -174,11 +193,11 @@ def _claim_words(part: Part, reading: _Reading) -> list[ScoredSpan]:
 
 
 def _score_words(
-    text: str, span: Span, offsets: Offsets, attention: Floats
+    text: str, span: Span, offsets: Offsets, piece_scores: Floats
 ) -> list[ScoredSpan]:
-    """Score each word by its most attended piece, as a share of the top word's."""
+    """Score each word by its best piece, as a share of the top word's."""
     by_char = np.zeros(len(text), dtype=np.float32)
-    np.maximum.at(by_char, last_chars(offsets), attention[: len(offsets)])
+    np.maximum.at(by_char, last_chars(offsets), piece_scores[: len(offsets)])
     words = [word.span() for word in WORD.finditer(text, *span)]
     scores = [float(by_char[start:end].max()) for start, end in words]
     top = max(scores, default=0.0) or 1.0

@@ -1,6 +1,6 @@
 """The thinc model: an encoder, and the network as a wrapped PyTorch layer."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
@@ -9,7 +9,7 @@ import torch
 from thinc.api import ArgsKwargs, Model, PyTorchWrapper_v3
 from torch import Tensor, nn
 
-from ..encoders.base import Encoder, Offsets, Pair
+from ..encoders.base import Encoder, Encoding, Offsets, Pair
 from ..network.ehian import EHIAN
 from ..network.types import Batch, Output, Settings
 from ..reading.selection import Part, Selector
@@ -56,7 +56,16 @@ class VerifierModel(Model[Sequence[Part], Any]):
     def network(self) -> EHIAN:
         return self.get_ref("network").shims[0]._model
 
-    def build(self, n_labels: int, weights: bytes | None = None) -> None:
+    def make_batch(self, parts: Sequence[Part], encoding: Encoding) -> Batch:
+        return make_batch(
+            parts,
+            encoding,
+            facts=self.facts if self.settings.use_sources else None,
+            mark_matches=self.reads_stances,
+            device=next(self.network.parameters()).device,
+        )
+
+    def build(self, n_labels: int, weights: Mapping[str, Tensor] | None = None) -> None:
         network = EHIAN(
             self.settings,
             input_width=self.encoder.width,
@@ -64,7 +73,7 @@ class VerifierModel(Model[Sequence[Part], Any]):
             n_labels=n_labels,
         )
         if weights is not None:
-            _load_weights(network, weights, torch.device("cpu"))
+            network.load_state_dict(weights)
         layer = PyTorchWrapper_v3(
             network,
             convert_inputs=_convert_inputs,
@@ -77,7 +86,9 @@ class VerifierModel(Model[Sequence[Part], Any]):
 
 
 def chunks(
-    items: Iterable[Item], parts_of: Callable[[Item], Sequence[Part]]
+    items: Iterable[Item],
+    parts_of: Callable[[Item], Sequence[Part]],
+    budget: int = _CHUNK_PIECES,
 ) -> Iterator[list[Item]]:
     """Group a stream into runs that are small enough for one pass."""
     chunk: list[Item] = []
@@ -85,7 +96,7 @@ def chunks(
     for item in items:
         sizes = pair_sizes(parts_of(item))
         n_passages, longest = n_passages + len(sizes), max(longest, *sizes)
-        if chunk and n_passages * longest > _CHUNK_PIECES:
+        if chunk and n_passages * longest > budget:
             yield chunk
             chunk, n_passages, longest = [], len(sizes), max(sizes)
         chunk.append(item)
@@ -101,9 +112,8 @@ def pair_sizes(parts: Sequence[Part]) -> list[int]:
     return [part.n_pieces + passage.n_pieces for part in parts for passage in part.passages]
 
 
-def save_weights(network: nn.Module, metadata: dict[str, str] | None = None) -> bytes:
-    weights = {name: tensor.cpu() for name, tensor in network.state_dict().items()}
-    return safetensors.torch.save(weights, metadata)
+def save_weights(network: nn.Module) -> bytes:
+    return safetensors.torch.save({k: v.cpu() for k, v in network.state_dict().items()})
 
 
 def _load_weights(network: nn.Module, weights: bytes, device: torch.device) -> nn.Module:
@@ -115,13 +125,7 @@ def _forward(
     model: VerifierModel, parts: Sequence[Part], is_train: bool
 ) -> tuple[Scores, Callable[[Gradients], None]]:
     encoding = model.encoder.encode(pairs_of(parts), is_train=is_train)
-    batch = make_batch(
-        parts,
-        encoding,
-        facts=model.facts if model.settings.use_sources else None,
-        mark_matches=model.reads_stances,
-        device=next(model.network.parameters()).device,
-    )
+    batch = model.make_batch(parts, encoding)
     if encoding.backprop is not None:
         batch.states.requires_grad_()
     output, backprop_network = model.get_ref("network")(batch, is_train)

@@ -4,14 +4,17 @@ import json
 from dataclasses import asdict
 from pathlib import Path
 
+import safetensors.torch
 from safetensors import safe_open
 
 from ..encoders.pair import PairEncoder
 from ..files import replacing
-from .model import VerifierModel, save_weights
+from ..reading.labels import DEFAULT_LABELS
+from .model import VerifierModel
 
 WEIGHTS = Path(__file__).with_name("default.safetensors")
 LANGUAGE = "en"
+_OWNERS = ("network.", "adapters.")
 
 
 def fits_network(model: VerifierModel) -> bool:
@@ -24,10 +27,25 @@ def fits_encoder(model: VerifierModel) -> bool:
     return _stated("encoder") == model.encoder.fingerprint
 
 
+def load(model: VerifierModel, path: Path = WEIGHTS) -> None:
+    """Build the network, and adapt a fetched encoder."""
+    assert isinstance(model.encoder, PairEncoder)
+    weights = safetensors.torch.load(path.read_bytes())
+    network, adapters = (
+        {k.removeprefix(owner): v for k, v in weights.items() if k.startswith(owner)}
+        for owner in _OWNERS
+    )
+    model.encoder.adapt(adapters)
+    model.build(len(DEFAULT_LABELS), network)
+
+
 def export(model: VerifierModel, path: Path) -> None:
+    assert isinstance(model.encoder, PairEncoder)
+    owned = zip(_OWNERS, (model.network.state_dict(), model.encoder.adapters), strict=True)
+    weights = {owner + k: v.cpu() for owner, own in owned for k, v in own.items()}
     metadata = {"network": _shape(model), "encoder": str(model.encoder.fingerprint)}
     with replacing(path) as file:
-        file.write(save_weights(model.network, metadata))
+        file.write(safetensors.torch.save(weights, metadata))
 
 
 def _shape(model: VerifierModel) -> str:

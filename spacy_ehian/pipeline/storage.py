@@ -5,6 +5,8 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+import safetensors.torch
+
 from ..files import replacing
 from ..reading.sources import SourceFacts
 from .model import VerifierModel, save_weights
@@ -49,7 +51,9 @@ def unpack(files: Files, model: VerifierModel, origin: str) -> tuple[Json, Json]
                     if name.startswith(_ENCODER_FOLDER)
                 }
             )
-            model.build(len(cfg["labels"]), files["network.safetensors"])
+            model.build(
+                len(cfg["labels"]), safetensors.torch.load(files["network.safetensors"])
+            )
     # The tokenizers library raises nothing more specific.
     except Exception as error:
         cause = f"{error} is missing." if isinstance(error, KeyError) else error

@@ -3,17 +3,27 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
+import numpy as np
 import torch
+from numpy.typing import NDArray
 
+from ..encoders.base import Offsets
 from ..network.loss import summed_loss
-from ..network.rule import NEITHER
+from ..network.rule import NEITHER, REFUTES, SUPPORTS
 from ..network.tasks import Task
 from ..network.types import UNKNOWN, Gold
 from ..reading.claims import STANCES
 from ..reading.selection import Part, Passage
+from .features import last_chars
 from .model import Gradients, Scores, pair_sizes
 
-_TRAINED_FIELDS = ("probs", "stance_logits", "sentence_logits")
+_TRAINED_FIELDS = (
+    "probs",
+    "stance_logits",
+    "sentence_logits",
+    "doubt_logits",
+    "statement_logits",
+)
 
 
 class Lesson(NamedTuple):
@@ -21,11 +31,15 @@ class Lesson(NamedTuple):
 
     parts: list[Part]
     label: int
-    evidence: Sequence[Mapping[str, Any]] | None
+    gold: Mapping[str, Any]
+    weight: float
+    """Of its verdict in the loss."""
+    noise: float = 0.0
+    """The chance that its labels are no better than a guess."""
 
 
 def loss_and_gradients(
-    task: Task, lessons: Sequence[Lesson], scores: Scores, label_weights: Sequence[float]
+    task: Task, lessons: Sequence[Lesson], scores: Scores
 ) -> tuple[float, Gradients]:
     """Give the loss summed over claims, and its gradient for the network's output."""
     leaves = {
@@ -33,34 +47,58 @@ def loss_and_gradients(
         for name in _TRAINED_FIELDS
         if (tensor := getattr(scores.output, name)) is not None
     }
-    gold = _make_gold(lessons, scores, label_weights)
+    gold = make_gold(lessons, scores)
     loss = summed_loss(task, scores.output._replace(**leaves), gold)
     loss.backward()
     return loss.item(), {n: leaf.grad for n, leaf in leaves.items() if leaf.grad is not None}
 
 
-def _make_gold(
-    lessons: Sequence[Lesson], scores: Scores, label_weights: Sequence[float]
-) -> Gold:
-    sentences = torch.full(scores.output.sentence_logits.shape, float(UNKNOWN))
+def make_gold(lessons: Sequence[Lesson], scores: Scores) -> Gold:
+    output = scores.output
+    sentences = np.full(output.sentence_logits.shape, UNKNOWN, np.float32)
+    doubts = np.full(output.claim_attention.shape, UNKNOWN, np.float32)
     stances: list[int] = []
-    for lesson in lessons:
+    for parts, _, gold, *_ in lessons:
         # Gold evidence does not say which of several parts it bears on.
-        evidence = lesson.evidence if len(lesson.parts) == 1 else None
-        for passage in (passage for part in lesson.parts for passage in part.passages):
-            stance, marks = passage_targets(passage, evidence)
-            marks = marks[: sentences.shape[1]]
-            sentences[len(stances), : len(marks)] = torch.tensor(marks)
-            stances.append(stance)
-    device = scores.output.probs.device
+        evidence = gold["evidence"] if len(parts) == 1 else None
+        for part in parts:
+            for passage in part.passages:
+                row = len(stances)
+                stance, marks = passage_targets(passage, evidence)
+                stances.append(stance)
+                sentences[row, : len(marks)] = marks[: sentences.shape[1]]
+                # Gold spans do not say which of several silent articles lacks them.
+                is_known = stance in (SUPPORTS, REFUTES) or len(part.passages) == 1
+                if gold["questioned"] is not None and is_known:
+                    offsets = scores.claim_offsets[row]
+                    spans = () if stance == SUPPORTS else gold["questioned"]
+                    doubts[row, : len(offsets)] = _token_marks(part, offsets, spans)
+    statements = [float(x.gold["is_statement"] is not False) for x in lessons for _ in x.parts]
+
+    def tensor(values: object) -> torch.Tensor:
+        return torch.as_tensor(values, device=output.probs.device)
+
     return Gold(
-        labels=torch.tensor([lesson.label for lesson in lessons], device=device),
-        label_weights=torch.tensor(label_weights, device=device),
+        labels=tensor([lesson.label for lesson in lessons]),
+        weights=tensor([lesson.weight for lesson in lessons]),
+        noise=tensor([lesson.noise for lesson in lessons]),
         parts_per_claim=[len(lesson.parts) for lesson in lessons],
         passages_per_claim=[len(pair_sizes(lesson.parts)) for lesson in lessons],
-        stances=torch.tensor(stances, device=device),
-        sentences=sentences.to(device),
+        stances=tensor(stances),
+        sentences=tensor(sentences),
+        doubts=tensor(doubts),
+        statements=tensor(statements),
     )
+
+
+def _token_marks(
+    part: Part, offsets: Offsets, spans: Sequence[Mapping[str, int]]
+) -> NDArray[np.int64]:
+    places = last_chars(offsets) - part.offset + part.span.start
+    marks = np.where(places < part.span.start, UNKNOWN, 0)
+    for span in spans:
+        marks[(max(span["start"], part.span.start) <= places) & (places < span["end"])] = 1
+    return marks
 
 
 def passage_targets(
@@ -74,7 +112,7 @@ def passage_targets(
         return NEITHER, []
     marks = [
         any(span["start"] < end and start < span["end"] for span in spans)
-        for (start, end), _ in passage.sentences
+        for _, (start, end), _ in passage.sentences
     ]
     if not any(marks):
         return UNKNOWN, []

@@ -35,6 +35,8 @@ def decide(
     def best(probs: Tensor) -> dict[str, Any]:
         return {"label": labels[int(probs.argmax())], "score": float(probs.max())}
 
+    if not (parts := [part for part in parts if part.is_statement]):
+        return abstain(labels, "no_statement")
     probs = task.combine(torch.stack([part.probs for part in parts]))
     veracity = {
         **best(probs),

@@ -6,7 +6,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any
 
-from .claims import INFO_KEYS, check_articles, check_claim_text, check_gold, check_info
+from .claims import (
+    GOLD_KEYS,
+    INFO_KEYS,
+    check_articles,
+    check_claim_text,
+    check_gold,
+    check_info,
+)
 
 
 @dataclass(frozen=True)
@@ -33,19 +40,20 @@ def read_rows(path: Path, *, with_gold: bool) -> Iterator[Row]:
 
 
 def parse_row(fields: object, *, with_gold: bool) -> Row:
-    """with_gold: Read `label` and `gold_evidence`; else they are keys like any other."""
+    """with_gold: Read `label` and the `gold_` keys; else they are keys like any other."""
     if not isinstance(fields, Mapping) or not {"claim", "articles"} <= fields.keys():
         found = f"the keys {list(fields)}" if isinstance(fields, Mapping) else "no object"
         raise ValueError(
             f'This line has {found}. Each line needs {{"claim": "...", "articles": [...]}}.'
         )
     articles = check_articles([] if fields["articles"] is None else fields["articles"])
-    gold = None
+    claim, gold = check_claim_text(fields["claim"]), None
     if with_gold and fields.get("label") is not None:
-        gold = check_gold({"label": fields["label"], "evidence": fields.get("gold_evidence")})
-        _check_places(gold["evidence"] or (), articles)
+        given = {key: fields.get(f"gold_{key}") for key in GOLD_KEYS}
+        gold = check_gold({"label": fields["label"], **given})
+        _check_places(gold, claim, articles)
     info = check_info({key: fields.get(key) for key in INFO_KEYS})
-    return Row(fields, check_claim_text(fields["claim"]), articles, info, gold)
+    return Row(fields, claim, articles, info, gold)
 
 
 def add_results(fields: Mapping[str, Any], results: Mapping[str, Any]) -> dict[str, Any]:
@@ -68,10 +76,13 @@ def write_lines(records: Iterable[Mapping[str, Any]], file: IO[bytes]) -> None:
         file.write(line + b"\n")
 
 
-def _check_places(
-    evidence: Iterable[Mapping[str, Any]], articles: list[dict[str, Any]]
-) -> None:
-    for index, span in enumerate(evidence):
+def _check_places(gold: Mapping[str, Any], claim: str, articles: list[dict[str, Any]]) -> None:
+    for index, span in enumerate(gold["questioned"] or ()):
+        if not span["start"] < span["end"] <= len(claim):
+            raise ValueError(
+                f"Gold questioned {index} lies outside the claim. Count characters from 0."
+            )
+    for index, span in enumerate(gold["evidence"] or ()):
         exists = span["article"] < len(articles)
         if not exists or not span["start"] < span["end"] <= len(
             articles[span["article"]]["text"]

@@ -1,5 +1,6 @@
 """The claim record, and the checks that user input passes to become one."""
 
+import json
 import re
 from collections.abc import Iterable, Mapping, Set
 from dataclasses import dataclass
@@ -13,8 +14,11 @@ MAX_ARTICLES = 1_000
 MAX_TOTAL_CHARS = 20_000_000
 
 INFO_KEYS = ("question", "url", "speaker")
+GOLD_KEYS = ("evidence", "questioned", "is_statement")
 STANCES = ("supports", "refutes")
 
+_QUESTIONED_EXAMPLE = {"start": 0, "end": 20}
+_EVIDENCE_EXAMPLE = {"article": 0, **_QUESTIONED_EXAMPLE, "stance": "supports"}
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -79,21 +83,25 @@ def check_info(info: object) -> dict[str, str]:
 
 
 def check_gold(gold: object) -> dict[str, Any]:
-    """Check a gold label and its evidence, which is None where it is not known."""
-    if not isinstance(gold, Mapping) or not set(gold) <= {"label", "evidence"}:
+    """Check a gold label and what goes with it, each None where it is not known."""
+    if not isinstance(gold, Mapping) or not set(gold) <= {"label", *GOLD_KEYS}:
         raise ValueError(
             f"claim_gold is {_describe(gold)}. Give a mapping such as "
-            '{"label": "supported"}, with "evidence" if there is any.'
+            f'{{"label": "supported"}}, with any of {", ".join(GOLD_KEYS)}.'
         )
-    label, evidence = gold.get("label"), gold.get("evidence")
+    label, is_statement = gold.get("label"), gold.get("is_statement")
     if isinstance(label, bool | Integral):
         label = str(label).lower()
     if not isinstance(label, str) or not label.strip():
         raise ValueError(f'The label is {_describe(label)}. Give a name such as "supported".')
-    if evidence is not None:
-        spans = evidence if isinstance(evidence, list | tuple) else [evidence]
-        evidence = [_check_gold_span(span, index) for index, span in enumerate(spans)]
-    return {"label": label.strip(), "evidence": evidence}
+    if not isinstance(is_statement, bool | None):
+        raise ValueError(f"Gold is_statement is {_describe(is_statement)}. Give true or false.")
+    return {
+        "label": label.strip(),
+        "evidence": _check_gold_spans(gold, "evidence", _EVIDENCE_EXAMPLE),
+        "questioned": _check_gold_spans(gold, "questioned", _QUESTIONED_EXAMPLE),
+        "is_statement": is_statement,
+    }
 
 
 def check_credibility(value: object, owner: str) -> float:
@@ -143,15 +151,24 @@ def _check_text(text: object, name: str, limit: int) -> str:
     return str(text)
 
 
-def _check_gold_span(span: object, index: int) -> dict[str, Any]:
-    if isinstance(span, Mapping) and span.get("stance") in (*STANCES, None):
-        place: dict[str, Any] = {key: span.get(key) for key in ("article", "start", "end")}
-        if all(isinstance(value, int) and value >= 0 for value in place.values()):
-            return {**place, "stance": span.get("stance")}
-    raise ValueError(
-        f"Gold evidence {index} is {_describe(span)}. Give a mapping such as "
-        '{"article": 0, "start": 0, "end": 20, "stance": "supports"}.'
-    )
+def _check_gold_spans(
+    gold: Mapping[str, Any], name: str, example: Mapping[str, object]
+) -> list[dict[str, Any]] | None:
+    if (spans := gold.get(name)) is None:
+        return None
+    checked = []
+    for index, span in enumerate(spans if isinstance(spans, list | tuple) else [spans]):
+        own = {key: span.get(key) for key in example} if isinstance(span, Mapping) else {}
+        places = [own.get(key) for key in example if key != "stance"]
+        if own.get("stance") not in (*STANCES, None) or not all(
+            isinstance(place, int) and place >= 0 for place in places
+        ):
+            raise ValueError(
+                f"Gold {name} {index} is {_describe(span)}. Give a mapping such as "
+                f"{json.dumps(example)}."
+            )
+        checked.append(own)
+    return checked
 
 
 def _describe(value: object) -> str:

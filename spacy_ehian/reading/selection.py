@@ -5,21 +5,26 @@ import math
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple, Protocol
 
 from .claims import Article, Claim
-from .sentences import Span, split_sentences, split_span
+from .context import earlier_sentences, opens_with_pronoun
+from .sentences import Span, is_blank, split_sentences, split_span
 from .terms import find_content_terms, find_terms
 
-_STRAIGHT_QUOTES = str.maketrans("‘’“”", "''\"\"")
+_PLAIN_MARKS = str.maketrans("‘’“”¶", "''\"\"§")
 _LINE_END = re.compile(r"[ \t]*+(?:[\r\n]|\Z)")
 _MAX_PART_CHARS = 1000
 _MAX_CONTEXT_CHARS = 300
+# In a claim, this ends the context, which is not itself judged. In a passage, it stands
+# for skipped sentences, so that a pronoun is not tied to the wrong subject.
+_BREAK = "¶ "
 # The encoder's own marks, and the full stop that ends a title or a claim.
 _RESERVED_PIECES = 8
 # No passage has room for more sentences than this, so no more are measured.
 _MAX_CANDIDATES = 64
+_MAX_TOGETHER = 3
 _NEIGHBOUR_SHARES = ((-1, 0.5), (1, 0.25))
 
 
@@ -33,6 +38,7 @@ class Window(Protocol):
 
 
 class Sentence(NamedTuple):
+    article: Article
     span: Span
     """Where it stands in the article."""
     offset: int
@@ -41,7 +47,10 @@ class Sentence(NamedTuple):
 
 @dataclass(frozen=True)
 class Passage:
-    """The title and the chosen sentences of one article, in the article's order."""
+    """The title and the chosen sentences of one article, in the article's order.
+
+    A passage made of several articles counts as the least credible of them.
+    """
 
     article: Article
     text: str
@@ -55,7 +64,7 @@ class Part:
 
     span: Span
     text: str
-    """What the encoder reads: the question, if any, then the sentence."""
+    """What the encoder reads: its context, if it has any, then the sentence."""
     offset: int
     """Where the sentence starts in `text`."""
     n_pieces: int
@@ -86,23 +95,59 @@ class Selector:
                 )
 
     def __call__(self, claim: Claim, window: Window) -> Iterator[Part]:
-        question = _fit_context(claim.question, window)
+        question = _fit_context(claim.question, window, window.max_pieces // 8)
         wanted = find_terms(f"{question} {claim.text}")
         indexes = [
             _ArticleIndex(article, wanted, self.max_sentence_chars)
             for article in claim.articles
         ]
-        spans = split_sentences(claim.text, _MAX_PART_CHARS)
-        for span, _ in _fit(claim.text, spans, window.max_pieces // 2, window):
-            text = question + _as_read(claim.text, span)
+        whole = split_sentences(claim.text, _MAX_PART_CHARS)
+        spans = [span for span, _ in _fit(claim.text, whole, window.max_pieces // 2, window)]
+        sentences = [_as_read(claim.text, span) for span in spans]
+        for span, sentence, earlier in zip(
+            spans, sentences, earlier_sentences(sentences), strict=True
+        ):
+            context = question + "".join(
+                _fit_context(text, window, window.max_pieces // 10) for text in earlier
+            )
+            text = context + _BREAK * bool(context) + sentence
             terms = sorted(find_content_terms(text))
             [n_pieces] = window.count_pieces([text])
-            room = window.max_pieces - n_pieces - _RESERVED_PIECES
             passages = tuple(
-                index.select(terms, min(room, self.max_pieces), window)
+                index.select(terms, self._room(n_pieces, window), window)
                 for index in self._best_articles(indexes, terms)
             )
-            yield Part(span, text, len(question), n_pieces, passages)
+            yield Part(span, text, len(text) - len(sentence), n_pieces, passages)
+
+    def together(self, part: Part, window: Window) -> Part | None:
+        """Give the part one passage of several articles, if each adds some of its words."""
+        wanted = find_content_terms(part.text[part.offset :])
+        # A pronoun with nothing to go by would be tied to another article's subject.
+        held = {p: find_terms(p.text) for p in part.passages if not opens_with_pronoun(p.text)}
+        chosen: list[Article] = []
+        lacking = set(wanted)
+        while held and len(chosen) < _MAX_TOGETHER:
+            best = max(held, key=lambda p: (len(held[p] & lacking), p.text))
+            if not held[best] & lacking:
+                break
+            lacking -= held.pop(best)
+            chosen.append(best.article)
+        if len(chosen) < 2:
+            return None
+        budget = self._room(part.n_pieces, window) // len(chosen) - 1
+        text, n_pieces = "", 0
+        sentences: list[Sentence] = []
+        for article in chosen:
+            index = _ArticleIndex(article, wanted, self.max_sentence_chars)
+            passage = index.select(sorted(wanted), budget, window)
+            text += f" {_BREAK}" * bool(text)
+            sentences += [s._replace(offset=len(text) + s.offset) for s in passage.sentences]
+            text, n_pieces = text + passage.text, n_pieces + passage.n_pieces + 1
+        weakest = min(chosen, key=lambda article: article.credibility)
+        return replace(part, passages=(Passage(weakest, text, tuple(sentences), n_pieces),))
+
+    def _room(self, n_claim_pieces: int, window: Window) -> int:
+        return min(window.max_pieces - n_claim_pieces - _RESERVED_PIECES, self.max_pieces)
 
     def _best_articles(
         self, indexes: list["_ArticleIndex"], terms: list[str]
@@ -158,12 +203,16 @@ class _ArticleIndex:
         text = self.article.text
         chosen: list[Span] = []
         for span, size in self._candidates(terms, budget - n_pieces, window):
-            if not chosen or n_pieces + size <= budget:
+            # Each further sentence may need a break before it.
+            if not chosen or n_pieces + size + 1 <= budget:
+                n_pieces += size + bool(chosen)
                 chosen.append(span)
-                n_pieces += size
-        passage, sentences = title, []
+        passage = title
+        sentences: list[Sentence] = []
         for span in sorted(chosen):
-            sentences.append(Sentence(span, len(passage)))
+            if sentences and not is_blank(text[sentences[-1].span.end : span.start]):
+                passage += _BREAK
+            sentences.append(Sentence(self.article, span, len(passage)))
             passage += _as_read(text, span) + " "
         return Passage(self.article, passage[:-1], tuple(sentences), n_pieces)
 
@@ -217,7 +266,7 @@ def _rarity(n_holding: int, n_all: int) -> float:
 
 def _as_read(text: str, span: Span) -> str:
     """Even out typography, moving no character from its offset."""
-    sentence = text[span.start : span.end].translate(_STRAIGHT_QUOTES)
+    sentence = text[span.start : span.end].translate(_PLAIN_MARKS)
     lacks_stop = sentence[-1].isalnum() and _LINE_END.match(text, span.end)
     return sentence + "." if lacks_stop else sentence
 
@@ -236,10 +285,10 @@ def _fit(
             yield from _fit(text, halves, limit, window)
 
 
-def _fit_context(text: str, window: Window, limit: int | None = None) -> str:
-    """Shorten a title or a question to a prefix for the text that it introduces."""
+def _fit_context(text: str, window: Window, limit: int) -> str:
+    """Shorten a title or the like to a prefix for the text that it introduces."""
     text = " ".join(text[:_MAX_CONTEXT_CHARS].split())
     spans = list(split_span(text, Span(0, len(text)), _MAX_CONTEXT_CHARS))
-    for span, _ in _fit(text, spans, limit or window.max_pieces // 4, window):
+    for span, _ in _fit(text, spans, max(limit, 1), window):
         return _as_read(text, span) + " "
     return ""

@@ -1,94 +1,116 @@
-"""Train the weights that ship in the package.
+"""Train the weights that ship in the package, and calibrate them on the dev parts."""
 
-`spacy train` would run the frozen encoder again in every epoch, and choose by one
-pooled score. This reads each pair once, and chooses by the mean over the dev parts.
-"""
-
-import random
+import math
+from collections.abc import Mapping, Sequence
 from pathlib import Path
+from random import Random
 from statistics import mean
+from typing import Any
 
 import spacy
+import torch
 import typer
-from rich.progress import track
 from spacy.language import Language
 from spacy.tokens import Doc
-from spacy.training import Example
-from spacy.util import fix_random_seed, load_config, minibatch, registry
-from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
+from spacy.util import fix_random_seed, load_config
+from torch import Tensor
 
-from ..encoders.cache import use_cache
-from ..encoders.pair import PairEncoder
 from ..pipeline import shipped
 from ..pipeline.component import ClaimVerifier
 from ..pipeline.corpus import read_examples
-from ..pipeline.model import pairs_of
+from ..pipeline.model import chunks, pair_sizes
+from ..pipeline.targets import Lesson
+from ..reading.selection import Part
 from .errors import run
-from .evidence_sets import macro_f1, read_part
+from .evidence_sets import by_rule, gold_labels, macro_f1, read_part, within_labels
+from .tuning import Schedule, repeat, reweigh, tune
 
-_CLAIMS_PER_ENCODING = 32
+_TEMPERATURES = [step / 10 for step in range(7, 31)]
+# Annotators err, so one confident miss must not decide the temperature.
+_MIN_PROBABILITY = 0.01
 
 
-def train(config: Path, corpus: Path, cache: Path, output: Path) -> None:
-    """Resumable: an interrupted run finds the states that it has encoded in CACHE."""
-    recipe = registry.resolve(load_config(config))["recipe"]
+def main(config: Path, corpus: Path, checkpoints: Path, output: Path, gpu_id: int = -1) -> None:
+    """An interrupted run goes on from its last state in the folder CHECKPOINTS."""
+    if gpu_id >= 0:
+        spacy.require_gpu(gpu_id)
+    recipe = load_config(config)["recipe"]
+    nlp, verifier = untrained(recipe)
+    lessons = {
+        name: verifier.read_lessons(read_examples(corpus / "mixture" / f"{name}.jsonl", nlp))
+        for name in recipe["passes"]
+    }
+    train(verifier, lessons, read_part(corpus, "dev", nlp), recipe, checkpoints)
+    shipped.export(verifier.model, output)
+    print(f"Wrote {output}")
+
+
+def untrained(recipe: Mapping[str, Any]) -> tuple[Language, ClaimVerifier]:
     fix_random_seed(recipe["seed"])
     nlp = spacy.blank("en")
     verifier = nlp.add_pipe("ehian", config={"pretrained": False, "model": recipe["model"]})
     assert isinstance(verifier, ClaimVerifier)
-    examples = [
-        example
-        for name, n_repeats in recipe["repeats"].items()
-        for example in list(read_examples(corpus / "mixture" / f"{name}.jsonl", nlp))
-        * n_repeats
-    ]
-    dev = read_part(corpus, "dev", nlp)
-    verifier.initialize(lambda: examples, balance=recipe["balance"])
-    _encode(verifier, examples, cache)
+    verifier.initialize(list)
+    return nlp, verifier
 
-    network = verifier.model.network
-    average = AveragedModel(network, multi_avg_fn=get_ema_multi_avg_fn(recipe["averaging"]))
-    best = 0.0
-    for epoch in range(1, recipe["max_epochs"] + 1):
-        random.shuffle(examples)
-        batches = list(minibatch(examples, recipe["batch_size"]))
-        losses: dict[str, float] = {}
-        for batch in track(batches, f"Epoch {epoch}", transient=True):
-            verifier.update(batch, sgd=recipe["optimizer"], losses=losses)
-            average.update_parameters(network)
 
-        current = {name: tensor.clone() for name, tensor in network.state_dict().items()}
-        network.load_state_dict(average.module.state_dict())
-        scores = _score(nlp, dev)
-        print(
-            f"Epoch {epoch}: loss {losses['ehian'] / len(batches):.3f}, dev macro F1 "
-            f"{mean(scores.values()):.3f}",
-            *(f"{name} {score:.3f}" for name, score in scores.items()),
-            sep=", ",
-            flush=True,
+def train(
+    verifier: ClaimVerifier,
+    lessons: Mapping[str, Sequence[Lesson]],
+    dev: Mapping[str, Sequence[Doc]],
+    recipe: Mapping[str, Any],
+    checkpoints: Path,
+) -> None:
+    rng = Random(recipe["seed"])
+    stream = [
+        lesson
+        for name, passes in recipe["passes"].items()
+        for lesson in repeat(
+            reweigh(lessons[name], recipe["balance"], recipe["noise"].get(name, 0.0)),
+            passes,
+            rng,
         )
-        if mean(scores.values()) > best:
-            best = mean(scores.values())
-            shipped.export(verifier.model, output)
-        network.load_state_dict(current)
-    print(f"Wrote the weights of the best epoch to {output}")
+    ]
+    tune(verifier.model, stream, Schedule(**recipe["schedule"]), rng, checkpoints)
+    _calibrate(verifier, dev)
 
 
-def _encode(verifier: ClaimVerifier, examples: list[Example], cache: Path) -> None:
-    encoder = verifier.model.encoder
-    assert isinstance(encoder, PairEncoder)
-    use_cache(encoder, cache)
-    for batch in track(list(minibatch(examples, _CLAIMS_PER_ENCODING)), "Encoding"):
-        parts = [part for eg in batch for part in verifier.read_parts(eg.predicted)]
-        encoder.encode(pairs_of(parts), is_train=False)
+def _calibrate(verifier: ClaimVerifier, dev: Mapping[str, Sequence[Doc]]) -> None:
+    """Set the temperature at which the dev labels are likeliest."""
+    sets = {name: (gold_labels(docs), _read(verifier, docs)) for name, docs in dev.items()}
+
+    def surprise(temperature: float) -> float:
+        return -sum(
+            math.log(max(probs[label], _MIN_PROBABILITY))
+            for gold, read in sets.values()
+            for label, probs in zip(
+                gold, within_labels(gold, verdicts(read, temperature)), strict=True
+            )
+        )
+
+    def verdicts(read: list[tuple[list[Part], Tensor]], temperature: float) -> list[Any]:
+        return [by_rule(parts, (logits / temperature).softmax(-1)) for parts, logits in read]
+
+    best = min(_TEMPERATURES, key=surprise)
+    verifier.model.network.get_buffer("task.temperature").fill_(best)
+    scores = {name: macro_f1(gold, verdicts(read, best)) for name, (gold, read) in sets.items()}
+    print(
+        f"Temperature {best}, dev macro F1 {mean(scores.values()):.3f}",
+        *(f"{name} {score:.3f}" for name, score in scores.items()),
+        sep=", ",
+    )
 
 
-def _score(nlp: Language, sets: dict[str, list[Doc]]) -> dict[str, float]:
-    return {
-        name: macro_f1(docs, [doc._.veracity.probs for doc in nlp.pipe(docs)])
-        for name, docs in sets.items()
-    }
+@torch.inference_mode()
+def _read(verifier: ClaimVerifier, docs: Sequence[Doc]) -> list[tuple[list[Part], Tensor]]:
+    """Give each claim's parts, with the stance logits of their passages."""
+    read: list[tuple[list[Part], Tensor]] = []
+    for claims in chunks(map(verifier.read_parts, docs), lambda parts: parts):
+        output = verifier.model.predict([part for parts in claims for part in parts]).output
+        sizes = [len(pair_sizes(parts)) for parts in claims]
+        read += zip(claims, output.stance_logits.cpu().split(sizes), strict=True)
+    return read
 
 
 if __name__ == "__main__":
-    run(lambda: typer.run(train))
+    run(lambda: typer.run(main))

@@ -4,13 +4,11 @@ from pathlib import Path
 
 import typer
 
-from ...files import replacing
-from ...reading.claim_files import write_lines
 from ..errors import run
 from .evidence import EVIDENCE_SETS
 from .mixture import mix
 from .popat import popat_fold
-from .records import Parts
+from .records import write
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
 
@@ -18,7 +16,7 @@ app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
 @app.command()
 def snopes(assets: Path, output: Path, fold: int = 0) -> None:
     """Write one fold's train, dev and test parts."""
-    _write(popat_fold(assets, fold), output)
+    write(popat_fold(assets, fold), output)
 
 
 @app.command()
@@ -26,17 +24,9 @@ def evidence(assets: Path, output: Path) -> None:
     """Write each evidence set's parts, and the default model's training mixture."""
     sets = {name: read(assets / name) for name, read in EVIDENCE_SETS.items()}
     for name, parts in sets.items():
-        _write(parts, output / name)
+        write(parts, output / name)
     train = {name: parts["train"] for name, parts in sets.items() if "train" in parts}
-    _write(mix(train), output / "mixture")
-
-
-def _write(parts: Parts, folder: Path) -> None:
-    for name, records in parts.items():
-        path = folder / f"{name}.jsonl"
-        with replacing(path) as file:
-            write_lines(records, file)
-        print(f"Wrote {len(records):,} claims to {path}")
+    write(mix(train), output / "mixture")
 
 
 if __name__ == "__main__":

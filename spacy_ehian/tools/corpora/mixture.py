@@ -9,28 +9,27 @@ from ...reading.terms import find_content_terms
 from .evidence import from_snippets
 from .records import Record, gold_span, join_sentences
 
-# Encoding is the cost of a rebuild, and these add least for their length.
-_CITATIONS_PER_LABEL = 280
-_FM2_DISTRACTORS = 4
+_FM2_DISTRACTORS = 6
 _N_UNRELATED = 700
 
 
 def mix(train: Mapping[str, list[Record]], seed: int = 0) -> dict[str, list[Record]]:
     rng = random.Random(seed)
+    healthver = list(_regroup(train["healthver"], rng))
+    snippets = train["fm2"] + train["climate-fever"] + healthver
     mixture = {
         **train,
-        "citation-integrity": list(_sample_labels(train["citation-integrity"], rng)),
         "fm2": [_thin(record, rng) for record in train["fm2"]],
+        "unrelated": list(_unrelated(train, rng)),
+        "conflicts": [record for record in healthver if record["label"] == MIXED],
+        "joined": [_join(r) for r in snippets if r["label"] in (SUPPORTED, REFUTED)],
     }
-    mixture["unrelated"] = list(_unrelated(train, rng))
-    mixture["conflicts"] = list(_conflicts(train["healthver"], rng))
-    return mixture
+    return {name: list(map(_unquestioned, records)) for name, records in mixture.items()}
 
 
-def _sample_labels(records: list[Record], rng: random.Random) -> Iterator[Record]:
-    for label in (SUPPORTED, REFUTED, UNVERIFIED):
-        matching = [record for record in records if record["label"] == label]
-        yield from rng.sample(matching, min(len(matching), _CITATIONS_PER_LABEL))
+def _unquestioned(record: Record) -> Record:
+    """No word of a supported claim is in doubt, however it is put."""
+    return {**record, "gold_questioned": [] if record["label"] == SUPPORTED else None}
 
 
 def _thin(record: Record, rng: random.Random) -> Record:
@@ -40,17 +39,25 @@ def _thin(record: Record, rng: random.Random) -> Record:
     others = sorted(set(range(len(articles))) - gold)
     kept = sorted(gold.union(rng.sample(others, min(len(others), _FM2_DISTRACTORS))))
     title = articles[0]["title"]
-    if len(gold) == 1:
-        snippets = [
-            (title, articles[i]["text"], label if i in gold else UNVERIFIED) for i in kept
-        ]
-        return from_snippets(record["id"], record["claim"], snippets)
-    # No one of several gold snippets settles the claim, so they become one article.
-    text, spans = join_sentences(articles[i]["text"] for i in kept)
-    evidence = [
-        gold_span(0, span, label) for i, span in zip(kept, spans, strict=True) if i in gold
-    ]
-    return {**record, "articles": [{"text": text, "title": title}], "gold_evidence": evidence}
+    snippets = [(title, articles[i]["text"], label if i in gold else UNVERIFIED) for i in kept]
+    thinned = from_snippets(record["id"], record["claim"], snippets)
+    # No one of several gold snippets settles the claim.
+    return thinned if len(gold) == 1 else _join(thinned)
+
+
+def _join(record: Record) -> Record:
+    """Make one article of a claim's snippets, in which the gold ones must be found."""
+    articles = record["articles"]
+    text, spans = join_sentences(article["text"] for article in articles)
+    titles = {article["title"] for article in articles}
+    return {
+        **record,
+        "articles": [{"text": text, "title": titles.pop() if len(titles) == 1 else None}],
+        "gold_evidence": [
+            gold_span(0, spans[span["article"]], record["label"])
+            for span in record["gold_evidence"]
+        ],
+    }
 
 
 def _unrelated(train: Mapping[str, list[Record]], rng: random.Random) -> Iterator[Record]:
@@ -72,16 +79,12 @@ def _unrelated(train: Mapping[str, list[Record]], rng: random.Random) -> Iterato
             )
 
 
-def _conflicts(pairs: list[Record], rng: random.Random) -> Iterator[Record]:
-    """Put together articles that disagree on a claim, so that none hides another."""
+def _regroup(pairs: list[Record], rng: random.Random) -> Iterator[Record]:
+    """Give each claim its articles in threes, some of which disagree."""
     by_claim = defaultdict(list)
     for pair in pairs:
         by_claim[pair["claim"]].append((None, pair["articles"][0]["text"], pair["label"]))
     for index, (claim, snippets) in enumerate(by_claim.items()):
         rng.shuffle(snippets)
         for start in range(0, len(snippets), 3):
-            record = from_snippets(
-                f"conflict-{index}-{start}", claim, snippets[start : start + 3]
-            )
-            if record["label"] == MIXED:
-                yield record
+            yield from_snippets(f"group-{index}-{start}", claim, snippets[start : start + 3])

@@ -1,10 +1,13 @@
-"""What the converters share: reading rows, building articles and splitting."""
+"""What the converters share: reading and writing rows, building articles and splitting."""
 
 import hashlib
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Any
+
+from ...files import replacing
+from ...reading.claim_files import write_lines
 
 Record = dict[str, Any]
 Parts = dict[str, list[Record]]
@@ -20,6 +23,14 @@ def load_table(kind: str, path: Path) -> list[Record]:
     # `load_dataset` would report each use to the hub; these readers are local.
     read = getattr(datasets.Dataset, f"from_{kind}")
     return read(str(path)).to_list()
+
+
+def write(parts: Parts, folder: Path) -> None:
+    for name, records in parts.items():
+        path = folder / f"{name}.jsonl"
+        with replacing(path) as file:
+            write_lines(records, file)
+        print(f"Wrote {len(records):,} claims to {path}")
 
 
 def stable_hash(value: object) -> str:

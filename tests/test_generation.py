@@ -1,0 +1,104 @@
+"""Generated examples are labelled by rule, so the rules must be right."""
+
+import re
+from random import Random
+
+import pytest
+import srsly
+from helpers import needs_data
+from hypothesis import given
+from hypothesis import strategies as st
+
+from spacy_ehian.reading.claim_files import parse_row
+from spacy_ehian.tools.corpora.evidence import from_snippets
+from spacy_ehian.tools.generation import figures, generate
+from spacy_ehian.tools.generation.counterfactuals import counterfactuals
+from spacy_ehian.tools.generation.frames import invented_seed
+from spacy_ehian.tools.generation.grammar import ask, negate, unmark
+
+rngs = st.integers().map(Random)
+
+
+@given(st.integers(2, 10**7), st.booleans(), rngs)
+def test_a_bound_holds_or_not_as_asked(value, holds, rng):
+    frame, bounds = figures.bound(value, holds, rng)
+    words = frame.removesuffix(" {}")
+    if words in figures.NEAR:
+        assert (abs(bounds[0] / value - 1) < 0.07) == holds
+    else:
+        low, high = bounds if len(bounds) == 2 else (bounds[0], 1e99)
+        low, high = (0, low) if words in figures.BELOW else (low, high)
+        assert (low < value < high) == holds
+
+
+@given(st.integers(1500, 2025), st.booleans(), rngs)
+def test_a_period_holds_or_not_as_asked(year, holds, rng):
+    text = figures.period(year, holds, rng)
+    first, *rest = map(int, re.findall(r"\d+", text))
+    found = {
+        "century": (year - 1) // 100 + 1 == first,
+        "0s": first <= year < first + 10,
+        "between": rest and first <= year <= rest[0],
+        "after|later": year > first,
+        "before|prior": year < first,
+    }
+    assert [bool(is_in) for word, is_in in found.items() if re.search(word, text)] == [holds]
+
+
+@pytest.mark.parametrize(
+    ("number", "words"),
+    [
+        (40, "forty"),
+        (105, "one hundred and five"),
+        (21_300, "twenty-one thousand three hundred"),
+    ],
+)
+def test_spelling(number, words):
+    assert figures.spell(number) == words
+
+
+def test_negating_and_asking():
+    text = "The town of Ash built a dam."
+    negations = {negate(text, Random(seed)) for seed in range(50)}
+    verbs = ("did not build", "didn't build", "never built", "failed to build")
+    assert negations == {text.replace("built", f"⟦{verb}⟧") for verb in verbs}
+    assert ask(text) == "Did the town of Ash build a dam?"
+    assert negate("The dam that Ash built is not high.", Random(0)) is None
+
+
+@given(rngs)
+def test_an_invented_fact_fills_every_slot(rng):
+    seed = invented_seed(rng)
+    false = [unmark(claim) for claim in seed.falsified.values()]
+    assert not any("{" in text for text in (seed.claim, *seed.evidence, *seed.asides, *false))
+    assert seed.claim not in false
+
+
+def test_a_counterfactual_is_refuted_by_the_article_with_the_old_figure():
+    snippets = [(None, text, "supported") for text in ("It is tall.", "It dates from 1936.")]
+    record = from_snippets(0, "The tall dam was built in 1936.", snippets)
+    changed = next(counterfactuals(record, Random(0), can_reverse=False))
+    assert (changed["label"], changed["articles"][0]["text"]) == ("refuted", "")
+    assert [(s["article"], s["stance"]) for s in changed["gold_evidence"]] == [(1, "refutes")]
+    [span] = changed["gold_questioned"]
+    assert changed["claim"][span["start"] : span["end"]] == changed["claim"][-5:-1] != "1936"
+
+
+@needs_data
+def test_examples_are_valid_repeatable_and_hold_no_held_out_claim(evidence_corpus):
+    def make():
+        generate.main(evidence_corpus, 600)
+        paths = (
+            evidence_corpus / "mixture" / f"{n}.jsonl" for n in ("generated", "counterfactuals")
+        )
+        return [record for path in paths for record in srsly.read_jsonl(path)]
+
+    records = make()
+    assert records == make()
+    held_out = {
+        record["claim"]
+        for part in ("dev", "test")
+        for path in evidence_corpus.glob(f"*/{part}.jsonl")
+        for record in srsly.read_jsonl(path)
+    }
+    assert held_out.isdisjoint(parse_row(record, with_gold=True).claim for record in records)

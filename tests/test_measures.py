@@ -1,0 +1,38 @@
+"""The benchmark's measures, on cases worked out beforehand."""
+
+import numpy as np
+import pytest
+from helpers import claim
+
+from benchmarks import calibration, evidence
+from spacy_ehian.tools.evidence_sets import within_labels
+
+
+def test_calibration():
+    found = calibration.summarise(np.array([0.95, 0.95, 0.55, 0.55]), np.array([1, 0, 1, 1]))
+    expected = {
+        "accuracy": 0.75,
+        "ece": 0.45,
+        "confident_share": 0.5,
+        "confident_accuracy": 0.5,
+    }
+    assert found == pytest.approx(expected)
+
+
+def test_evidence_shown_for_an_unverified_claim_counts_against_it(nlp):
+    def spans(*starts):
+        return [{"article": 0, "start": s, "end": s + 10, "stance": "supports"} for s in starts]
+
+    docs = [claim(nlp) for _ in range(3)]
+    for doc, gold, shown in zip(docs, [(0, 10), (0,), ()], [(1,), (20, 0), (0,)], strict=True):
+        doc._.claim_gold = {"label": "supported", "evidence": spans(*gold)}
+        doc._.evidence = spans(*shown)
+    found = evidence.agreement(docs)
+    assert (found["sentence_f1"], found["gold_first"]) == pytest.approx((4 / 7, 0.5))
+
+
+def test_a_set_is_scored_within_its_own_labels():
+    probs = [{"supported": 0.3, "refuted": 0.1, "mixed": 0.0, "unverified": 0.6}]
+    for other, supported in (("refuted", 0.75), ("unverified", 0.3)):
+        [found] = within_labels(["supported", other], probs)
+        assert found == pytest.approx({"supported": supported, other: 1 - supported})
