@@ -67,7 +67,7 @@ commands:
   - name: generate
     help: Add model-labelled examples to the mixture
     script:
-      - python -m spacy_ehian.tools.generation.generate corpus/evidence 35000
+      - python -m spacy_ehian.tools.generation.generate corpus/evidence 50000
 
   - name: train-default
     help: Train the shipped weights. An interrupted run goes on where it stopped

@@ -33,7 +33,6 @@ CHUNK_WORDS = 300
 # Chosen on the dev parts, among powers of ten.
 PROBE_C = 0.001
 _BATCH = 64
-_DERIVED = ("generated", "counterfactuals", "joined")
 
 
 class Baselines:
@@ -67,7 +66,7 @@ class Baselines:
             yield by_rule(parts, torch.tensor(self._probe.predict_proba(features)).float())
 
     def _fit_probe(self, corpus: Path):
-        paths = [p for p in sorted(corpus.glob("mixture/*.jsonl")) if p.stem not in _DERIVED]
+        paths = [p for p in sorted(corpus.glob("mixture/*.jsonl")) if p.stem != "generated"]
         docs = [doc for path in paths for doc in read_docs(path, self.nlp)]
         rows, stances = [], []
         for doc, parts, features in self._features(docs):

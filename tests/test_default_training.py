@@ -31,7 +31,6 @@ def rebuild(tiny_encoder, tmp_path, monkeypatch):
             "adapter_rate": 0.003,
             "network_rate": 0.002,
         },
-        "noise": {"sample": 0.05},
     }
 
     def run(passes=150):

@@ -10,9 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from spacy_ehian.reading.claim_files import parse_row
-from spacy_ehian.tools.corpora.evidence import from_snippets
 from spacy_ehian.tools.generation import figures, generate
-from spacy_ehian.tools.generation.counterfactuals import counterfactuals
 from spacy_ehian.tools.generation.frames import invented_seed
 from spacy_ehian.tools.generation.grammar import ask, negate, unmark
 
@@ -74,24 +72,11 @@ def test_an_invented_fact_fills_every_slot(rng):
     assert seed.claim not in false
 
 
-def test_a_counterfactual_is_refuted_by_the_article_with_the_old_figure():
-    snippets = [(None, text, "supported") for text in ("It is tall.", "It dates from 1936.")]
-    record = from_snippets(0, "The tall dam was built in 1936.", snippets)
-    changed = next(counterfactuals(record, Random(0), can_reverse=False))
-    assert (changed["label"], changed["articles"][0]["text"]) == ("refuted", "")
-    assert [(s["article"], s["stance"]) for s in changed["gold_evidence"]] == [(1, "refutes")]
-    [span] = changed["gold_questioned"]
-    assert changed["claim"][span["start"] : span["end"]] == changed["claim"][-5:-1] != "1936"
-
-
 @needs_data
 def test_examples_are_valid_repeatable_and_hold_no_held_out_claim(evidence_corpus):
     def make():
         generate.main(evidence_corpus, 600)
-        paths = (
-            evidence_corpus / "mixture" / f"{n}.jsonl" for n in ("generated", "counterfactuals")
-        )
-        return [record for path in paths for record in srsly.read_jsonl(path)]
+        return list(srsly.read_jsonl(evidence_corpus / "mixture/generated.jsonl"))
 
     records = make()
     assert records == make()

@@ -18,26 +18,21 @@ def summed_loss(task: Task, output: Output, gold: Gold) -> Tensor:
     probs = torch.stack([task.combine(own) for own in parts])
     floor = _SOFTMAX_FLOOR if output.stance_logits is None else _RULE_FLOOR
     log_probs = ((probs + floor) / (1 + floor)).log()
-    loss = (_surprise(log_probs, gold.labels, gold.noise) * gold.weights).sum()
+    loss = functional.nll_loss(log_probs, gold.labels, reduction="none") @ gold.weights
     if output.stance_logits is None:
         return loss
     assert output.doubt_logits is not None
     assert output.statement_logits is not None
     stances = _with_implied_stances(output.stance_logits.detach(), gold)
-    noise = gold.noise.repeat_interleave(stances.new_tensor(gold.passages_per_claim))
     return (
         loss
-        + _surprise(output.stance_logits.log_softmax(-1), stances, noise).sum()
+        + functional.cross_entropy(
+            output.stance_logits, stances, ignore_index=UNKNOWN, reduction="sum"
+        )
         + _marking_loss(output.sentence_logits, gold.sentences)
         + _marking_loss(output.doubt_logits, gold.doubts)
         + _marking_loss(output.statement_logits[:, None], gold.statements[:, None])
     )
-
-
-def _surprise(log_probs: Tensor, labels: Tensor, noise: Tensor) -> Tensor:
-    """The cross-entropy of each row, with its own label smoothing."""
-    of_label = functional.nll_loss(log_probs, labels, ignore_index=UNKNOWN, reduction="none")
-    return (1 - noise) * of_label - noise * log_probs.mean(-1) * (labels != UNKNOWN)
 
 
 def _marking_loss(logits: Tensor, marks: Tensor) -> Tensor:

@@ -74,8 +74,6 @@ class Gold(NamedTuple):
     """(n_claims,)"""
     weights: Tensor
     """(n_claims,): of each verdict in the loss."""
-    noise: Tensor
-    """(n_claims,): how far each claim's labels are smoothed."""
     parts_per_claim: list[int]
     passages_per_claim: list[int]
     stances: Tensor

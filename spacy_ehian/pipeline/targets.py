@@ -34,8 +34,6 @@ class Lesson(NamedTuple):
     gold: Mapping[str, Any]
     weight: float
     """Of its verdict in the loss."""
-    noise: float = 0.0
-    """The chance that its labels are no better than a guess."""
 
 
 def loss_and_gradients(
@@ -58,7 +56,7 @@ def make_gold(lessons: Sequence[Lesson], scores: Scores) -> Gold:
     sentences = np.full(output.sentence_logits.shape, UNKNOWN, np.float32)
     doubts = np.full(output.claim_attention.shape, UNKNOWN, np.float32)
     stances: list[int] = []
-    for parts, _, gold, *_ in lessons:
+    for parts, _, gold, _ in lessons:
         # Gold evidence does not say which of several parts it bears on.
         evidence = gold["evidence"] if len(parts) == 1 else None
         for part in parts:
@@ -81,7 +79,6 @@ def make_gold(lessons: Sequence[Lesson], scores: Scores) -> Gold:
     return Gold(
         labels=tensor([lesson.label for lesson in lessons]),
         weights=tensor([lesson.weight for lesson in lessons]),
-        noise=tensor([lesson.noise for lesson in lessons]),
         parts_per_claim=[len(lesson.parts) for lesson in lessons],
         passages_per_claim=[len(pair_sizes(lesson.parts)) for lesson in lessons],
         stances=tensor(stances),

@@ -23,7 +23,7 @@ from ..pipeline.targets import Lesson
 from ..reading.selection import Part
 from .errors import run
 from .evidence_sets import by_rule, gold_labels, macro_f1, read_part, within_labels
-from .tuning import Schedule, repeat, reweigh, tune
+from .tuning import Schedule, resample, tune
 
 _TEMPERATURES = [step / 10 for step in range(7, 31)]
 # Annotators err, so one confident miss must not decide the temperature.
@@ -65,11 +65,7 @@ def train(
     stream = [
         lesson
         for name, passes in recipe["passes"].items()
-        for lesson in repeat(
-            reweigh(lessons[name], recipe["balance"], recipe["noise"].get(name, 0.0)),
-            passes,
-            rng,
-        )
+        for lesson in resample(lessons[name], passes, recipe["balance"], rng)
     ]
     tune(verifier.model, stream, Schedule(**recipe["schedule"]), rng, checkpoints)
     _calibrate(verifier, dev)

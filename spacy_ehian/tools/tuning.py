@@ -4,7 +4,6 @@ import math
 import time
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from contextlib import nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 from random import Random
@@ -32,7 +31,7 @@ _CHECKPOINT_SECONDS = 300
 @dataclass(frozen=True)
 class Schedule:
     """
-    rank: Of the adapters. With 0, the encoder is left as it is.
+    rank: Of the adapters.
     batch_pieces: The word pieces of one step, with padding.
     adapter_rate, network_rate: The peak learning rates.
     """
@@ -43,17 +42,17 @@ class Schedule:
     network_rate: float
 
 
-def repeat(lessons: Sequence[Lesson], passes: float, rng: Random) -> list[Lesson]:
-    whole, share = divmod(passes, 1)
-    return [*lessons] * int(whole) + rng.sample(lessons, round(share * len(lessons)))
-
-
-def reweigh(lessons: Sequence[Lesson], balance: float, noise: float) -> list[Lesson]:
-    """A balance of 0 weighs every lesson alike, and 1 every label."""
+def resample(
+    lessons: Sequence[Lesson], passes: float, balance: float, rng: Random
+) -> list[Lesson]:
+    """Repeat lessons `passes` times on average; a balance of 1 evens out their labels."""
     counts = Counter(lesson.label for lesson in lessons)
-    scale = len(lessons) / sum(count ** (1 - balance) for count in counts.values())
+    weights = [counts[lesson.label] ** -balance for lesson in lessons]
+    scale = passes * len(lessons) / sum(weights)
     return [
-        x._replace(weight=scale * counts[x.label] ** -balance, noise=noise) for x in lessons
+        lesson
+        for lesson, weight in zip(lessons, weights, strict=True)
+        for _ in range(math.floor(weight * scale + rng.random()))
     ]
 
 
@@ -74,7 +73,7 @@ def tune(
         folder
         / f"{stable_hash((model.settings, schedule, _outline(batches)))[:16]}.safetensors"
     )
-    with tuning(encoder.model, schedule.rank) if schedule.rank else nullcontext({}) as adapters:
+    with tuning(encoder.model, schedule.rank) as adapters:
         weights = [list(adapters.values()), list(network.parameters())]
         optimizer = torch.optim.AdamW([{"params": own} for own in weights], fused=True)
         n_done = checkpoints.restore(checkpoint, optimizer) if checkpoint.exists() else 0
@@ -98,12 +97,11 @@ def tune(
                 saved_at = time.monotonic()
         network.eval()
     # Half precision keeps the shipped file small; what is scored is what is shipped.
-    if adapters:
-        encoder.adapt({name: tensor.detach().cpu().half() for name, tensor in adapters.items()})
+    encoder.adapt({name: tensor.detach().cpu().half() for name, tensor in adapters.items()})
 
 
 def _outline(batches: list[list[Lesson]]) -> list[tuple[object, ...]]:
-    return [(x.parts[0].text, x.label, x.weight, x.noise) for batch in batches for x in batch]
+    return [(x.parts[0].text, x.label) for batch in batches for x in batch]
 
 
 def _rate_share(progress: float) -> float:

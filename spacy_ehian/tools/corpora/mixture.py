@@ -4,7 +4,7 @@ import random
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 
-from ...reading.labels import MIXED, REFUTED, SUPPORTED, UNVERIFIED
+from ...reading.labels import MIXED, SUPPORTED, UNVERIFIED
 from ...reading.terms import find_content_terms
 from .evidence import from_snippets
 from .records import Record, gold_span, join_sentences
@@ -15,16 +15,12 @@ _N_UNRELATED = 700
 
 def mix(train: Mapping[str, list[Record]], seed: int = 0) -> dict[str, list[Record]]:
     rng = random.Random(seed)
-    healthver = list(_regroup(train["healthver"], rng))
-    snippets = train["fm2"] + train["climate-fever"] + healthver
-    mixture = {
-        **train,
-        "fm2": [_thin(record, rng) for record in train["fm2"]],
+    annotated = {**train, "fm2": [_thin(record, rng) for record in train["fm2"]]}
+    return {
+        **{name: list(map(_unquestioned, records)) for name, records in annotated.items()},
         "unrelated": list(_unrelated(train, rng)),
-        "conflicts": [record for record in healthver if record["label"] == MIXED],
-        "joined": [_join(r) for r in snippets if r["label"] in (SUPPORTED, REFUTED)],
+        "conflicts": [r for r in _regroup(train["healthver"], rng) if r["label"] == MIXED],
     }
-    return {name: list(map(_unquestioned, records)) for name, records in mixture.items()}
 
 
 def _unquestioned(record: Record) -> Record:
@@ -49,10 +45,9 @@ def _join(record: Record) -> Record:
     """Make one article of a claim's snippets, in which the gold ones must be found."""
     articles = record["articles"]
     text, spans = join_sentences(article["text"] for article in articles)
-    titles = {article["title"] for article in articles}
     return {
         **record,
-        "articles": [{"text": text, "title": titles.pop() if len(titles) == 1 else None}],
+        "articles": [{"text": text, "title": articles[0]["title"]}],
         "gold_evidence": [
             gold_span(0, spans[span["article"]], record["label"])
             for span in record["gold_evidence"]

@@ -75,6 +75,6 @@ def _restyle(sentences: list[str], rng: Random) -> list[str]:
         sentences = [figures.reword(text, rng) for text in sentences]
     elif rng.random() < 0.2:
         sentences = list(map(figures.in_digits, sentences))
-    if (chance := rng.random()) < 0.08:
-        return [text.upper() if chance < 0.03 else text.lower() for text in sentences]
+    if (chance := rng.random()) >= 0.92:
+        return [text.upper() if chance >= 0.97 else text.lower() for text in sentences]
     return sentences

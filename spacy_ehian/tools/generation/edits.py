@@ -95,16 +95,15 @@ def _figure_swaps(claim: str, rng: Random) -> Iterator[Swap]:
 def _name_swaps(seed: Seed, rng: Random) -> Iterator[Swap]:
     # With another subject a claim is unverified, not false.
     verb = main_verb(seed.claim)
-    for found in _NAME.finditer(seed.claim, verb.end if verb else len(seed.claim) // 3):
+    for found in _NAME.finditer(seed.claim, verb.end if verb else len(seed.claim)):
         name, before = found.group(), seed.claim[: found.start()]
         if name in (seed.title or "") or any(name in words(kind) for kind in _CALENDAR):
             continue
         listed = [kind for kind in ("country", "nationality", "city") if name in words(kind)]
         if listed or before.endswith(_PLACE_BEFORE):
             yield "name", found, names.value(listed[0] if listed else "place", rng)
-        else:
-            kinds = ["person", "company"] if " " in name else ["surname", "invented", "city"]
-            yield "name", found, names.value(rng.choice(kinds), rng)
+        elif not before.endswith(" the "):
+            yield "name", found, names.value("person" if " " in name else "surname", rng)
 
 
 def _opposite_swaps(claim: str, rng: Random) -> Iterator[Swap]:

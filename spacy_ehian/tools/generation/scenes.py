@@ -163,7 +163,7 @@ def clauses(seed: Seed, other: Seed, rng: Random) -> Draft | None:
 
 def in_context(seed: Seed, other: Seed, rng: Random) -> Draft | None:
     """The claim follows another sentence, which gives its subject but is not judged."""
-    draft = rng.choice([plain, plain, silent, someone_else])(seed, other, rng)
+    draft = rng.choice([plain, plain, plain, silent, someone_else])(seed, other, rng)
     if not draft or not seed.asides:
         return None
     earlier = rng.choice([*seed.asides, sentence(phrase("list", rng, seed.subject or "it"))])
