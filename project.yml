@@ -83,7 +83,7 @@ commands:
         python -m benchmarks.reading corpus/evidence benchmarks/results/reading.json
         --weights "${vars.weights}" --gpu-id ${vars.gpu_id}
 
-# Those marked extra are for the default model. Their licences are in docs/training.md.
+# Those marked extra are for the default model. Their licences are in docs/model.md.
 assets:
   - dest: assets/popat/snopes/dev.json
     url: https://raw.githubusercontent.com/nguyenvo09/EACL2021/cbe8eea1a910f6c0857b44df39261090d3bc2dda/formatted_data/declare/Snopes/json/dev.json

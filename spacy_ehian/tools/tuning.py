@@ -74,7 +74,7 @@ def tune(
         / f"{stable_hash((model.settings, schedule, _outline(batches)))[:16]}.safetensors"
     )
     with tuning(encoder.model, schedule.rank) as adapters:
-        weights = [list(adapters.values()), list(network.parameters())]
+        weights = list(adapters.values()), list(network.parameters())
         optimizer = torch.optim.AdamW([{"params": own} for own in weights], fused=True)
         n_done = checkpoints.restore(checkpoint, optimizer) if checkpoint.exists() else 0
         network.train()
@@ -85,7 +85,7 @@ def tune(
                 group["lr"] = rate * _rate_share(step / len(batches))
             loss = _loss(model, encoder, batches[step - 1]) / len(batches[step - 1])
             loss.backward()
-            torch.nn.utils.clip_grad_norm_(sum(weights, []), 1.0)
+            torch.nn.utils.clip_grad_norm_([*adapters.values(), *network.parameters()], 1.0)
             optimizer.step()
             optimizer.zero_grad()
             losses.append(loss.detach())
