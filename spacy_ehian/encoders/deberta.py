@@ -47,11 +47,9 @@ def _attend(
 
     scale = (3 * module.attention_head_size) ** -0.5
     queries, keys = heads(module.query_proj, states) * scale, heads(module.key_proj, states)
-    scores = (
-        queries @ keys.mT
-        + by_position(queries, module.key_proj, columns)
-        + by_position(keys * scale, module.query_proj, columns.mT).mT
-    )
-    weights = scores.masked_fill(~mask.bool(), torch.finfo(scores.dtype).min).softmax(-1)
+    scores = queries @ keys.mT
+    scores += by_position(queries, module.key_proj, columns)
+    scores += by_position(keys * scale, module.query_proj, columns.mT).mT
+    weights = scores.masked_fill_(~mask.bool(), torch.finfo(scores.dtype).min).softmax(-1)
     attended = module.dropout(weights) @ heads(module.value_proj, states)
     return attended.transpose(1, 2).flatten(2), None
