@@ -1,17 +1,19 @@
 title: spacy-ehian
 description: >
-  Train the paper's model on Snopes (`all`), or rebuild the default model (`default-model`).
+  Train the paper's model on Snopes (`all`), reproduce the paper's tables (`paper`), or
+  rebuild the default model (`default-model`).
 
 vars:
+  system: ehian
   fold: 0
   gpu_id: -1
-  config: configs/snopes.cfg
   weights: spacy_ehian/pipeline/default.safetensors
 
 directories: [assets, corpus, metrics, packages, training]
 
 workflows:
-  all: [fetch, convert, train, evaluate]
+  all: [fetch, convert, train, evaluate, audit]
+  paper: [fetch, fetch-politifact, run-paper, report-paper]
   default-model: [fetch-evidence, convert-evidence, generate, train-default, evaluate-default]
 
 commands:
@@ -23,17 +25,18 @@ commands:
   - name: convert
     help: Write one fold as claim files
     script:
-      - python -m spacy_ehian.tools.corpora snopes assets/popat/snopes corpus/snopes --fold ${vars.fold}
+      - python -m spacy_ehian.tools.corpora fold snopes assets corpus/snopes --number ${vars.fold}
     deps: [assets/popat/snopes]
     outputs: [corpus/snopes]
 
   - name: train
-    help: Train the paper's model
+    help: Train a system; by default, the paper's model
     script:
+      - python -m spacy_ehian config "${vars.system}" configs/benchmark.cfg -o training/config.cfg
       - >-
-        python -m spacy train ${vars.config} --output training --gpu-id ${vars.gpu_id}
+        python -m spacy train training/config.cfg --output training --gpu-id ${vars.gpu_id}
         --paths.train corpus/snopes/train.jsonl --paths.dev corpus/snopes/dev.jsonl
-    deps: ["${vars.config}", corpus/snopes, assets/sources]
+    deps: [configs/benchmark.cfg, corpus/snopes, assets/sources]
     outputs: [training/model-best]
 
   - name: evaluate
@@ -45,11 +48,35 @@ commands:
     deps: [training/model-best, corpus/snopes]
     outputs: [metrics/snopes.json]
 
+  - name: audit
+    help: Say whether it uses the claim, the articles and the sources
+    script:
+      - >-
+        python -m spacy_ehian audit training/model-best corpus/snopes/test.jsonl
+        --output metrics/audit.json --gpu-id ${vars.gpu_id}
+    deps: [training/model-best, corpus/snopes]
+    outputs: [metrics/audit.json]
+
   - name: package
     help: Make an installable package of the trained pipeline
     script:
       - python -m spacy package training/model-best packages --name ehian_snopes --force
     deps: [training/model-best]
+
+  - name: fetch-politifact
+    help: Download the PolitiFact folds and the files that hold their ratings
+    script:
+      - python -m spacy_ehian.tools.assets assets/popat/politifact assets/liar
+
+  - name: run-paper
+    help: Train every system on every fold. Finished runs are not done again
+    script:
+      - python -m benchmarks.paper assets corpus/paper benchmarks/results/paper.json
+
+  - name: report-paper
+    help: Rewrite the tables and the plot of docs/paper.md
+    script:
+      - python -m benchmarks.paper.report benchmarks/results/paper.json docs/paper.md
 
   - name: fetch-evidence
     help: Download the evidence sets if need be, and check them
@@ -83,7 +110,7 @@ commands:
         python -m benchmarks.reading corpus/evidence benchmarks/results/reading.json
         --weights "${vars.weights}" --gpu-id ${vars.gpu_id}
 
-# Those marked extra are for the default model. Their licences are in docs/model.md.
+# Those marked extra are not needed by `all`. Licences are in docs/model.md and docs/paper.md.
 assets:
   - dest: assets/popat/snopes/dev.json
     url: https://raw.githubusercontent.com/nguyenvo09/EACL2021/cbe8eea1a910f6c0857b44df39261090d3bc2dda/formatted_data/declare/Snopes/json/dev.json
@@ -159,4 +186,44 @@ assets:
   - dest: assets/averitec/dev.json
     url: https://raw.githubusercontent.com/MichSchli/AVeriTeC/7c62d1ec8df3fb560d6efe2b85fa191135636f81/data/dev.json
     checksum: "8fe07c6e7d8c2bcedc85f3eb450b6f63"
+    extra: true
+  - dest: assets/popat/politifact/dev.json
+    url: https://raw.githubusercontent.com/nguyenvo09/EACL2021/cbe8eea1a910f6c0857b44df39261090d3bc2dda/formatted_data/declare/PolitiFact/json/dev.json
+    checksum: "1f77db1e24e9953f73b17d10c6e270fe"
+    extra: true
+  - dest: assets/popat/politifact/test_0.json
+    url: https://raw.githubusercontent.com/nguyenvo09/EACL2021/cbe8eea1a910f6c0857b44df39261090d3bc2dda/formatted_data/declare/PolitiFact/json/5fold/test_0.json
+    checksum: "a02738ca55aaebab9923b8803965dae5"
+    extra: true
+  - dest: assets/popat/politifact/test_1.json
+    url: https://raw.githubusercontent.com/nguyenvo09/EACL2021/cbe8eea1a910f6c0857b44df39261090d3bc2dda/formatted_data/declare/PolitiFact/json/5fold/test_1.json
+    checksum: "591dc6c1b4fc9b5f2a8f311410e8f485"
+    extra: true
+  - dest: assets/popat/politifact/test_2.json
+    url: https://raw.githubusercontent.com/nguyenvo09/EACL2021/cbe8eea1a910f6c0857b44df39261090d3bc2dda/formatted_data/declare/PolitiFact/json/5fold/test_2.json
+    checksum: "b2be5b37975533e53b9e6bf1d006fe80"
+    extra: true
+  - dest: assets/popat/politifact/test_3.json
+    url: https://raw.githubusercontent.com/nguyenvo09/EACL2021/cbe8eea1a910f6c0857b44df39261090d3bc2dda/formatted_data/declare/PolitiFact/json/5fold/test_3.json
+    checksum: "59ede6ae0827445f31f10ef063ddb35a"
+    extra: true
+  - dest: assets/popat/politifact/test_4.json
+    url: https://raw.githubusercontent.com/nguyenvo09/EACL2021/cbe8eea1a910f6c0857b44df39261090d3bc2dda/formatted_data/declare/PolitiFact/json/5fold/test_4.json
+    checksum: "6defe8afc9873095c310db37444ae4ff"
+    extra: true
+  - dest: assets/liar/train.tsv
+    url: https://raw.githubusercontent.com/thiagorainmaker77/liar_dataset/b6f55d759d525f7150637fcdbc2c517d049408b7/train.tsv
+    checksum: "735058b28189e774d7a7a12334cb8219"
+    extra: true
+  - dest: assets/liar/valid.tsv
+    url: https://raw.githubusercontent.com/thiagorainmaker77/liar_dataset/b6f55d759d525f7150637fcdbc2c517d049408b7/valid.tsv
+    checksum: "41e0cf170bbb85bb15eb6d3267c9cd22"
+    extra: true
+  - dest: assets/liar/test.tsv
+    url: https://raw.githubusercontent.com/thiagorainmaker77/liar_dataset/b6f55d759d525f7150637fcdbc2c517d049408b7/test.tsv
+    checksum: "394cd917733276391ceac6ac7542ebe0"
+    extra: true
+  - dest: assets/liar/politifact.csv
+    url: https://raw.githubusercontent.com/yonaeisenberg/ITCFinalProject/b666509b62c3d5a48cb69d1e9298afb4d23e968c/politifact.csv
+    checksum: "37f3bc644340c73a1f4233cf8a97aae3"
     extra: true

@@ -22,12 +22,13 @@ from spacy.util import minibatch
 from torch import Tensor
 
 from spacy_ehian.encoders.base import Encoding, Pair
-from spacy_ehian.network.rule import NEITHER, REFUTES, SUPPORTS
+from spacy_ehian.network.rule import NEITHER, REFUTES, SUPPORTS, combine_parts, weigh_stances
 from spacy_ehian.pipeline.corpus import read_docs
 from spacy_ehian.pipeline.model import pair_sizes, pairs_of
 from spacy_ehian.pipeline.targets import passage_targets
-from spacy_ehian.reading.labels import MIXED, REFUTED, SUPPORTED, UNVERIFIED
-from spacy_ehian.tools.evidence_sets import Probs, by_rule, gold_labels
+from spacy_ehian.reading.labels import DEFAULT_LABELS, MIXED, REFUTED, SUPPORTED, UNVERIFIED
+from spacy_ehian.reading.selection import Part
+from spacy_ehian.tools.evidence_sets import Probs, gold_labels
 
 CHUNK_WORDS = 300
 # Chosen on the dev parts, among powers of ten.
@@ -63,7 +64,7 @@ class Baselines:
 
     def probe(self, docs: Sequence[Doc]) -> Iterator[Probs]:
         for _, parts, features in self._features(docs):
-            yield by_rule(parts, torch.tensor(self._probe.predict_proba(features)).float())
+            yield _by_rule(parts, torch.tensor(self._probe.predict_proba(features)).float())
 
     def _fit_probe(self, corpus: Path):
         paths = [p for p in sorted(corpus.glob("mixture/*.jsonl")) if p.stem != "generated"]
@@ -109,3 +110,12 @@ def _chunks(claim: str, articles: Sequence) -> list[Pair]:
         Pair(claim, " ".join(words[start : start + CHUNK_WORDS]))
         for start in range(0, len(words), CHUNK_WORDS)
     ]
+
+
+def _by_rule(parts: list[Part], stances: torch.Tensor) -> Probs:
+    """Find a claim's verdict from the (P, 3) probabilities of its passages' stances."""
+    passages = [(i, passage) for i, part in enumerate(parts) for passage in part.passages]
+    credibility = torch.tensor([passage.article.credibility for _, passage in passages])
+    part_ids = torch.tensor([i for i, _ in passages])
+    probs, _ = weigh_stances(stances, credibility, part_ids, len(parts))
+    return dict(zip(DEFAULT_LABELS, combine_parts(probs).tolist(), strict=True))

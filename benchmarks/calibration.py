@@ -4,16 +4,16 @@ from pathlib import Path
 
 import numpy as np
 
+from spacy_ehian.tools.statistics import calibration_error, score_bins
+
 CONFIDENT = 0.9
-N_BINS = 10
 
 
 def summarise(scores: np.ndarray, is_right: np.ndarray) -> dict:
     confident = is_right[scores >= CONFIDENT]
-    bins = _bins(scores, is_right)
     return {
         "accuracy": is_right.mean(),
-        "ece": sum(n * abs(score - accuracy) for score, accuracy, n in bins) / len(scores),
+        "ece": calibration_error(scores, is_right),
         "confident_share": len(confident) / len(scores),
         "confident_accuracy": confident.mean() if len(confident) else None,
     }
@@ -29,7 +29,9 @@ def plot(systems: dict[str, tuple[np.ndarray, np.ndarray]], path: Path) -> None:
     for (name, (scores, is_right)), style in zip(
         systems.items(), ("-", "--", ":"), strict=True
     ):
-        bins = np.array([row for row in _bins(scores, is_right) if row[2] >= 10]).reshape(-1, 3)
+        bins = np.array([row for row in score_bins(scores, is_right) if row[2] >= 10]).reshape(
+            -1, 3
+        )
         reliability.plot(bins[:, 0], bins[:, 1], "o" + style, label=name)
         counts = np.arange(1, len(scores) + 1)
         accuracy = is_right[np.argsort(-scores)].cumsum() / counts
@@ -43,10 +45,3 @@ def plot(systems: dict[str, tuple[np.ndarray, np.ndarray]], path: Path) -> None:
     coverage.set(ylabel="accuracy")
     reliability.legend()
     figure.savefig(path, dpi=100)
-
-
-def _bins(scores: np.ndarray, is_right: np.ndarray) -> list[tuple[float, float, int]]:
-    """Give the mean score, the accuracy and the size of each bin of equal width."""
-    places = np.minimum((scores * N_BINS).astype(int), N_BINS - 1)
-    members = (places == place for place in np.unique(places))
-    return [(scores[own].mean(), is_right[own].mean(), own.sum()) for own in members]

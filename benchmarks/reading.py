@@ -6,7 +6,6 @@ from statistics import mean
 
 import numpy as np
 import spacy
-import srsly
 import typer
 from spacy.language import Language
 from spacy.tokens import Doc
@@ -21,15 +20,16 @@ from spacy_ehian.tools.evidence_sets import (
     read_part,
     within_labels,
 )
+from spacy_ehian.tools.statistics import draw_claims, interval, resampled_f1
 
 from . import calibration, evidence
 from .baselines import Baselines
 from .behaviour.cases import SOURCES, digest, make_cases
 from .behaviour.checks import find_faults
+from .output import write_results
 from .questioned import find_changes
 
 UNSEEN = ("fever-symmetric", "averitec")
-N_RESAMPLES = 2000
 
 Gold = dict[str, list[str]]
 Found = dict[str, list[Probs]]
@@ -67,7 +67,7 @@ def main(
         **explanations(nlp, sets),
         "behaviour": behaviour(nlp, corpus, part),
     }
-    srsly.write_json(output, rounded(results))
+    write_results(results, output)
     outcomes = {system: _pooled(_outcomes(gold, own)) for system, own in found.items()}
     calibration.plot(outcomes, output.with_suffix(".png"))
     print(f"Wrote {output}")
@@ -78,6 +78,7 @@ def load(weights: Path, encoder: dict) -> Language:
     config = {"pretrained": False, "sources": SOURCES, "model": {"encoder": encoder}}
     verifier = nlp.add_pipe("ehian", config=config)
     verifier.model.encoder.fetch()
+    verifier.model.build(len(verifier.labels))
     shipped.load(verifier.model, weights)
     verifier.cfg["trained"] = True
     return nlp
@@ -122,14 +123,6 @@ def behaviour(nlp: Language, corpus: Path, part: str) -> dict:
     return {"digest": digest(cases), **shares}
 
 
-def rounded(value: object) -> object:
-    if isinstance(value, dict):
-        return {key: rounded(own) for key, own in value.items()}
-    if isinstance(value, list):
-        return list(map(rounded, value))
-    return round(float(value), 4) if isinstance(value, float) else value
-
-
 def _verdicts(docs: list[Doc]) -> list[Probs]:
     return [doc._.veracity.probs for doc in docs]
 
@@ -157,23 +150,13 @@ def _gains(gold: Gold, found: Found, rival: Found) -> dict:
     """Bootstrap the difference in macro F1, drawing the same claims for both."""
     rng, gains = np.random.default_rng(0), {}
     for name, labels in gold.items():
-        rows = rng.integers(len(labels), size=(N_RESAMPLES, len(labels)))
-        ours, theirs = (_resampled_f1(labels, own[name], rows) for own in (found, rival))
+        rows = draw_claims(len(labels), rng)
+        ours, theirs = (
+            resampled_f1(labels, list(map(likeliest, within_labels(labels, own[name]))), rows)
+            for own in (found, rival)
+        )
         gains[name] = ours - theirs
-    return {
-        name: np.percentile(own, [2.5, 97.5]).tolist()
-        for name, own in _with_mean(gains).items()
-    }
-
-
-def _resampled_f1(gold: list[str], probs: list[Probs], rows: np.ndarray) -> np.ndarray:
-    predicted = np.array(list(map(likeliest, within_labels(gold, probs))))
-    f1 = []
-    for label in set(gold):
-        is_gold, is_predicted = (np.array(gold) == label)[rows], (predicted == label)[rows]
-        both = (is_gold & is_predicted).sum(1)
-        f1.append(2 * both / np.maximum(is_gold.sum(1) + is_predicted.sum(1), 1))
-    return np.mean(f1, 0)
+    return {name: interval(own) for name, own in _with_mean(gains).items()}
 
 
 if __name__ == "__main__":

@@ -8,8 +8,11 @@ import pytest
 import spacy
 import torch
 from spacy.util import fix_random_seed
+from typer.testing import CliRunner
 
-from spacy_ehian.pipeline.corpus import read_examples
+from spacy_ehian.pipeline.corpus import make_doc, make_example
+from spacy_ehian.reading.claim_files import parse_row
+from spacy_ehian.tools.cli import app
 
 ROOT = Path(__file__).parent.parent
 SAMPLE = ROOT / "corpus" / "sample.jsonl"
@@ -69,11 +72,11 @@ def tiny_config(folder, encoder="Pair", task="stance", **encoder_settings):
     }
 
 
-def train(config, n_steps=60, nlp=None):
+def train(config, n_steps=60, nlp=None, rows=ROWS):
     fix_random_seed(0)
     nlp = nlp or spacy.blank("en")
     nlp.add_pipe("ehian", config=config)
-    examples = list(read_examples(SAMPLE, nlp))
+    examples = [make_example(nlp, make_doc(nlp, parse_row(r, with_gold=True))) for r in rows]
     optimizer = nlp.initialize(lambda: examples)
     optimizer.learn_rate = 0.01
     for _ in range(n_steps):
@@ -121,6 +124,15 @@ def assert_exact_offsets(doc):
         assert all(hit.start <= word.start < word.end <= hit.end for word in hit.words)
     for span in doc._.questioned:
         assert doc.text[span.start : span.end] == span.text != ""
+
+
+def invoke(*args):
+    return CliRunner().invoke(app, list(map(str, args)), catch_exceptions=False).output
+
+
+def write(path, *rows):
+    path.write_text("".join(json.dumps(row) + "\n" for row in rows))
+    return path
 
 
 def python(*args, check=True, **options):

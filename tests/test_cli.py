@@ -1,20 +1,9 @@
 import json
 
 import pytest
-from helpers import ROWS, SAMPLE, python
-from typer.testing import CliRunner
+from helpers import ROWS, SAMPLE, invoke, python, write
 
 from spacy_ehian.reading.claim_files import read_rows
-from spacy_ehian.tools.cli import app
-
-
-def invoke(*args):
-    return CliRunner().invoke(app, list(map(str, args)), catch_exceptions=False).stdout
-
-
-def write(path, *rows):
-    path.write_text("".join(json.dumps(row) + "\n" for row in rows))
-    return path
 
 
 def test_annotate_to_a_pipe_or_a_file(tiny_path, tmp_path):
@@ -72,7 +61,9 @@ def test_evaluate(tiny_path, tmp_path):
 
 
 def test_a_label_that_means_nothing_to_the_pipeline_is_an_error(tiny_path, tmp_path):
-    with pytest.raises(ValueError, match="label '1', which the pipeline can never give"):
+    with pytest.raises(
+        ValueError, match="line 1 has the label '1', which the pipeline can never give"
+    ):
         invoke("evaluate", tiny_path, write(tmp_path / "in", {**ROWS[0], "label": 1}))
 
 

@@ -78,6 +78,23 @@ def test_the_same_sentence_twice(default_nlp):
     assert doc._.evidence[0].start != doc._.evidence[1].start
 
 
+@pytest.mark.parametrize("name", ["Tessaly", "Ferrand"])
+def test_one_changed_name_in_a_reworded_claim(default_nlp, name):
+    article = (
+        "After two dry summers the Enner valley's reservoirs fell to a third of capacity, a "
+        "survey by the Tessaly institute found, and farmers there planted less barley."
+    )
+    text = (
+        f"Drought has left reservoirs in the Enner valley mostly empty, according to {name} "
+        "researchers, and less barley is being sown."
+    )
+    doc = verify(default_nlp, text, article)
+    assert (doc._.veracity.label == "supported") == (name in article)
+    assert [name in span.text for span in doc._.questioned[:1]] == [True] * (
+        name not in article
+    )
+
+
 def test_a_number_ten_times_the_articles(default_nlp):
     doc = verify(
         default_nlp, "The dam cost 40 million crowns.", "The dam cost 4 million crowns."

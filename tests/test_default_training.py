@@ -21,24 +21,31 @@ def rebuild(tiny_encoder, tmp_path, monkeypatch):
         (tmp_path / name).parent.mkdir()
         shutil.copy(SAMPLE, tmp_path / name)
     encoder = tiny_config(tiny_encoder)["model"]["encoder"]
-    recipe = {
-        "seed": 0,
-        "balance": 0.5,
-        "model": {"encoder": encoder},
-        "schedule": {
-            "rank": 2,
-            "batch_pieces": 4000,
-            "adapter_rate": 0.003,
-            "network_rate": 0.002,
-        },
-    }
 
-    def run(passes=150):
-        Config({"recipe": {**recipe, "passes": {"sample": passes}}}).to_disk(
-            tmp_path / "recipe.cfg"
-        )
+    def run(passes=150, first_stage=None):
+        rates = {"adapter_rate": 0.003, "network_rate": 0.002}
+        recipe = {
+            "seed": 0,
+            "plain_claims": "mixture/sample.jsonl",
+            "n_plain_claims": 3,
+            "model": {"encoder": encoder},
+            "reading": {
+                "balance": 0.5,
+                "max_pieces": 352,
+                "schedule": {"rank": 2, "batch_pieces": 4000, **rates},
+                "passes": {"sample": passes},
+            },
+            "review": {
+                "balance": 0,
+                "schedule": {"batch_pieces": 4000, "rate": 0.01},
+                "passes": {"mixture/sample": 30},
+            },
+        }
+        Config({"recipe": recipe}).to_disk(tmp_path / "recipe.cfg")
         weights = tmp_path / "weights.safetensors"
-        train_default.main(tmp_path / "recipe.cfg", tmp_path, tmp_path / "kept", weights)
+        train_default.main(
+            tmp_path / "recipe.cfg", tmp_path, tmp_path / "kept", weights, first_stage
+        )
         return weights, encoder
 
     return run
@@ -49,13 +56,21 @@ def test_the_weights_hold_what_was_learned(rebuild):
     nlp = reading.load(weights, encoder)
     for row in srsly.read_jsonl(SAMPLE):
         assert verify(nlp, row["claim"], row["articles"])._.veracity.label == row["label"]
-    assert nlp.get_pipe("ehian").model.network.task.temperature != 1
+    assert nlp.get_pipe("ehian").model.network.temperature != 1
     adapted = results(verify(nlp))
     nlp.get_pipe("ehian").model.encoder.fetch()
     assert results(verify(nlp)) != adapted
 
 
-def test_an_interrupted_run_goes_on_where_it_stopped(rebuild, monkeypatch):
+def test_the_second_stage_alone_keeps_the_first(rebuild, tmp_path):
+    first = shutil.copy(rebuild(10)[0], tmp_path / "first.safetensors")
+    before, after = load_file(first), load_file(rebuild(20, first)[0])
+    assert all(
+        torch.equal(before[k], after[k]) for k in before if "task." in k or "adapters." in k
+    )
+
+
+def test_an_interrupted_run_goes_on_where_it_stopped(rebuild, monkeypatch, tmp_path):
     save = checkpoints.save
 
     def save_and_stop(path, optimizer, n_steps):
@@ -68,11 +83,13 @@ def test_an_interrupted_run_goes_on_where_it_stopped(rebuild, monkeypatch):
         torch.nn.Module, "train", lambda self, mode=True: self.apply(_no_dropout)
     )
     expected = load_file(rebuild(10)[0])
+    shutil.rmtree(tmp_path / "kept")
     expected = {name: tensor.clone() for name, tensor in expected.items()}
     monkeypatch.setattr(tuning, "_CHECKPOINT_SECONDS", 0)
     monkeypatch.setattr(checkpoints, "save", save_and_stop)
     with pytest.raises(KeyboardInterrupt):
         rebuild(10)
+    monkeypatch.setattr(checkpoints, "save", save)
     torch.testing.assert_close(load_file(rebuild(10)[0]), expected)
 
 

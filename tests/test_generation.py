@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 
 from spacy_ehian.reading.claim_files import parse_row
 from spacy_ehian.tools.generation import figures, generate
+from spacy_ehian.tools.generation.counterfactuals import counterfactuals
 from spacy_ehian.tools.generation.frames import invented_seed
 from spacy_ehian.tools.generation.grammar import ask, negate, unmark
 
@@ -87,3 +88,24 @@ def test_examples_are_valid_repeatable_and_hold_no_held_out_claim(evidence_corpu
         for record in srsly.read_jsonl(path)
     }
     assert held_out.isdisjoint(parse_row(record, with_gold=True).claim for record in records)
+
+
+def test_a_counterfactual_changes_one_thing_that_the_evidence_says():
+    text = "Ann Lee, a painter, left for Leeds in 1950."
+    record = {
+        "claim": "The painter moved to Leeds in 1950 with Bo Ray.",
+        "articles": [{"text": "Something else."}, {"text": text}],
+        "label": "supported",
+        "gold_evidence": [{"article": 1, "start": 0, "end": len(text), "stance": "supports"}],
+    }
+    names = ", ".join(f"{letter}ames" for letter in "BCDEFGHJKLMNPRSTVW")
+    other = {**record, "claim": f"It was built by {names} and others.", "label": "refuted"}
+    kept, *changed = counterfactuals([record, other], Random(0))
+    assert (kept["articles"], kept["gold_questioned"]) == ([{"text": text}], [])
+    replaced = set()
+    for made in changed:
+        [span] = parse_row(made, with_gold=True).gold["questioned"]
+        before, after = made["claim"][: span["start"]], made["claim"][span["end"] :]
+        replaced.add(record["claim"].removeprefix(before).removesuffix(after))
+        assert made["label"] != "supported"
+    assert replaced == {"Leeds", "1950"}

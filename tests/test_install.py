@@ -34,5 +34,8 @@ def test_installed_elsewhere(tmp_path, route):
             subprocess.run([*git, *command], cwd=source, check=True, capture_output=True)
         requirement = f"git+{source.as_uri()}"
     python("-m", "pip", "install", "--no-deps", "--target", site, requirement)
-    done = python("-c", SCRIPT, cwd=tmp_path, env={**os.environ, "PYTHONPATH": str(site)})
+    env = {**os.environ, "PYTHONPATH": str(site)}
+    done = python("-c", SCRIPT, cwd=tmp_path, env=env)
     assert done.stdout == f"refuted {site / 'spacy_ehian' / '__init__.py'}\n"
+    shown = python("-m", "spacy_ehian", "config", "han", cwd=tmp_path, env=env).stdout
+    assert "spacy-ehian.HAN.v1" in shown

@@ -4,11 +4,12 @@ import numpy as np
 import pytest
 import torch
 from numpy.testing import assert_allclose
+from torch.nn.utils.rnn import pad_sequence
 
-from spacy_ehian.network import layers
-from spacy_ehian.network.ehian import EHIAN
+from spacy_ehian.network import fusions, layers
+from spacy_ehian.network.ehian import ABLATIONS, EHIAN, EHIANSettings
 from spacy_ehian.network.layers import Tokens
-from spacy_ehian.network.types import Batch, Settings
+from spacy_ehian.network.types import N_SENTENCE_CUES, N_WORD_CUES, Batch, Sizes
 
 WIDTH, HEADS = 8, 2
 
@@ -115,9 +116,31 @@ def test_symmetric_interaction():
 
 
 def test_gated_affine():
-    layer = randomised(layers.GatedAffine(WIDTH, 4))
-    (evidence, e), source = padded(5), torch.randn(1, 4)
-    check(layer(evidence, source).states[0], gated_affine(layer, e, source.numpy()))
+    layer = randomised(fusions.GatedAffine(WIDTH, 4))
+    evidence, source = torch.randn(1, 5, WIDTH), torch.randn(1, 1, 4)
+    check(
+        layer(evidence, source)[0], gated_affine(layer, evidence[0].numpy(), source[0].numpy())
+    )
+
+
+@pytest.mark.parametrize(
+    ("name", "sections"),
+    [
+        ("concatenation", lambda e, a: [e, a]),
+        ("addition", lambda e, a: [e + a]),
+        ("heuristics", lambda e, a: [e, a, e * a, e - a]),
+        ("affine", lambda e, a: [a[:, :WIDTH] * e + a[:, WIDTH:]]),
+        ("gate", lambda e, a: [e / (1 + np.exp(-a))]),
+        ("gate-concatenation", lambda e, a: [e / (1 + np.exp(-a[:, :WIDTH])), a[:, WIDTH:]]),
+    ],
+)
+def test_the_other_fusions(name, sections):
+    layer = randomised(fusions.make_fusion(name, WIDTH, 4))
+    evidence, source = torch.randn(1, 5, WIDTH), torch.randn(1, 1, 4)
+    mapped = linear(layer.source, source[0].numpy()).repeat(5, 0)
+    joined = np.concatenate(sections(evidence[0].numpy(), mapped), -1)
+    expected = joined if joined.shape[1] == WIDTH else linear(layer.output, joined)
+    check(layer(evidence, source)[0], expected)
 
 
 @pytest.mark.parametrize(
@@ -131,9 +154,19 @@ def test_average_article(weights, mask):
     check(found.mask[0], np.array(mask))
 
 
-def make_network(task):
-    settings = Settings(task, WIDTH, HEADS, 2, True, 0.5, 0.7, 0.3)
-    return randomised(EHIAN(settings, input_width=6, source_width=4, n_labels=4))
+def make_network(task, **variant):
+    settings = EHIANSettings(
+        task=task,
+        width=WIDTH,
+        n_heads=HEADS,
+        n_blocks=2,
+        use_sources=True,
+        dropout=0.5,
+        attention_dropout=0.7,
+        claim_dropout=0.3,
+        **variant,
+    )
+    return randomised(EHIAN(settings, Sizes(6, 4, 4)))
 
 
 def make_part(claim_length, *article_lengths):
@@ -158,6 +191,8 @@ def make_batch(*parts):
         credibility=torch.stack(sources)[:, 0].sigmoid(),
         summaries=summaries,
         stances=stances,
+        word_cues=pad_sequence([torch.ones(len(x), N_WORD_CUES) for x in claims], True),
+        sentence_cues=torch.ones(len(pairs), 1, N_SENTENCE_CUES),
     )
 
 
@@ -165,13 +200,13 @@ def reference_pass(network, part, weights):
     """Give each article's E^cred and G_i, and G_all."""
 
     def embed(x):
-        return norm(network.input_norm, linear(network.projection, x.numpy()))
+        return norm(network.embedding.norm, linear(network.embedding.projection, x.numpy()))
 
     def evidence(claim, article, source):
         o_c = self_attention(network.claim_attention, claim)
         o_a = self_attention(network.article_attention, article)
         joined = np.concatenate([o_c, interaction(network.interaction, o_c, o_a), o_a])
-        return o_c, gated_affine(network.gated_affine, joined, source)
+        return o_c, gated_affine(network.fusion, joined, source)
 
     claim, articles = embed(part[0][0]), [embed(pair[1]) for pair in part]
     sources = [pair[2].numpy() for pair in part]
@@ -218,13 +253,37 @@ def test_the_stance_task_layer():
     )
     _, g, _ = reference_pass(network, part, 1 - softmax(logits)[:, 2])
     logits += 0.25 * np.tanh(linear(task.from_inference, np.array(g).mean(1)))
-    task.temperature.fill_(2)
-    check(network(make_batch(part)).stance_logits, logits / 2)
+    check(network.read(make_batch(part)).stance_logits, logits)
 
 
+def test_the_review_calibrates_and_takes_doubt_from_support():
+    network, batch = make_network("stance"), make_batch(make_part(3, 5, 5))
+    network.temperature.fill_(2)
+    network.reviewer.sharpness.normal_()
+    batch.word_cues[:, 0] = 0
+    summaries = batch.summaries.numpy()
+    directions = summaries / np.linalg.norm(summaries, axis=1, keepdims=True)
+    scale = np.exp(directions @ network.reviewer.sharpness.numpy())[:, None] / 2
+    expected = softmax(network.read(batch).stance_logits.numpy() * scale)
+    output = network(batch)
+    lost = 0.75 * expected[:, 0] * output.doubt_logits[:, 1:].sigmoid().numpy().max(1)
+    check(output.stance_logits.exp(), expected + lost[:, None] * [-1, 0, 1])
+
+
+@pytest.mark.parametrize("without", ABLATIONS)
+def test_an_ablation_changes_the_verdict_of_the_same_weights(without):
+    whole, ablated = make_network("pooled"), make_network("pooled", without=without)
+    ablated.load_state_dict(whole.state_dict(), strict=False)
+    batch = make_batch(make_part(3, 5, 7))
+    assert (whole(batch).probs - ablated(batch).probs).abs().max() > 1e-3
+    unsourced = ablated(batch._replace(sources=0 * batch.sources)).probs
+    assert torch.equal(unsourced, ablated(batch).probs) == (without == "gil")
+
+
+@pytest.mark.parametrize("without", [None, *ABLATIONS])
 @pytest.mark.parametrize("task", ["pooled", "stance"])
-def test_padding_neighbours_and_order_do_not_matter(task):
-    network, part = make_network(task), make_part(3, 5, 9, 1, 4)
+def test_padding_neighbours_and_order_do_not_matter(task, without):
+    network, part = make_network(task, without=without), make_part(3, 5, 9, 1, 4)
     alone = network(make_batch(part)).probs[0].numpy()
     check(network(make_batch(part[::-1])).probs[0], alone)
     crowded = network(make_batch(make_part(11, 60), part, make_part(1, *range(1, 41)))).probs

@@ -1,10 +1,13 @@
 """The benchmark's measures, on cases worked out beforehand."""
 
+import math
+
 import numpy as np
 import pytest
 from helpers import claim
 
 from benchmarks import calibration, evidence
+from benchmarks.paper.replies import rank_replies
 from spacy_ehian.tools.evidence_sets import within_labels
 
 
@@ -36,3 +39,14 @@ def test_a_set_is_scored_within_its_own_labels():
     for other, supported in (("refuted", 0.75), ("unverified", 0.3)):
         [found] = within_labels(["supported", other], probs)
         assert found == pytest.approx({"supported": supported, other: 1 - supported})
+
+
+def test_replies_are_ranked_against_chance(nlp):
+    stances = ["comment", "deny", "support"]
+    docs = [
+        claim(nlp, "x", [{"text": "y", "stance": s} for s in own])
+        for own in (stances, ["deny"])
+    ]
+    docs[0]._.evidence = [{"article": 1, "score": 0.7}, {"article": 0, "score": 0.2}]
+    chance = (1 + 1 / math.log2(3) + 1 / 2) / 3
+    assert rank_replies(docs) == {"model": [1], "random": [pytest.approx(chance)]}

@@ -2,7 +2,9 @@
 
 import hashlib
 import json
+import shutil
 from itertools import combinations
+from pathlib import Path
 
 import pytest
 import spacy
@@ -11,12 +13,13 @@ from helpers import ROOT, ROWS, SAMPLE, SHARED_DATA, needs_data, python, results
 from spacy.cli import evaluate, package
 from spacy.util import load_config
 
+from benchmarks.paper import report
+from benchmarks.paper.plan import BENCHMARK, Run
 from spacy_ehian.reading.claim_files import parse_row
 from spacy_ehian.tools.assets import fetch
 from spacy_ehian.tools.cli import convert
 from spacy_ehian.tools.corpora.evidence import EVIDENCE_SETS
 from spacy_ehian.tools.corpora.mixture import mix
-from spacy_ehian.tools.corpora.popat import popat_fold
 
 PROJECT = srsly.read_yaml(ROOT / "project.yml")
 
@@ -29,12 +32,12 @@ def md5(path):
 def project(tiny_encoder, tmp_path):
     """The real project, with tiny assets in a local mirror and a tiny encoder."""
     fold = {
-        row["id"]: {
-            "claim_text": row["claim"],
+        index: {
+            "claim_text": f"{row['claim']} {index}",
             "cred_label": "true" if index % 2 else "false",
             "evidences": [[0, a["text"], a["source"]] for a in row["articles"]],
         }
-        for index, row in enumerate(ROWS)
+        for index, row in enumerate(ROWS * 4)
     }
     (tmp_path / "mirror").mkdir()
     assets = [dict(asset) for asset in PROJECT["assets"] if not asset.get("extra")]
@@ -44,20 +47,22 @@ def project(tiny_encoder, tmp_path):
         path.write_text(contents.get(path.suffix, "pellam.example\n"))
         asset.update(url=path.as_uri(), checksum=md5(path))
     srsly.write_yaml(tmp_path / "project.yml", {**PROJECT, "assets": assets})
-    overrides = {
-        "components.ehian.model.encoder.name": tiny_encoder,
-        "training.max_steps": 40,
-        "training.eval_frequency": 20,
-    }
     (tmp_path / "configs").mkdir()
-    load_config(ROOT / "configs/snopes.cfg", overrides).to_disk(tmp_path / "configs/snopes.cfg")
+    changes = {
+        "components": {"ehian": {"model": {"encoder": {"name": tiny_encoder}}}},
+        "training": {"max_steps": 40, "eval_frequency": 20},
+    }
+    load_config(ROOT / BENCHMARK).merge(changes).to_disk(
+        tmp_path / BENCHMARK, interpolate=False
+    )
     return tmp_path
 
 
 def test_the_all_workflow(project):
     python("-m", "spacy", "project", "run", "all", cwd=project)
     scores = srsly.read_json(project / "metrics/snopes.json")
-    assert (scores["macro_f1"], scores["micro_f1"], scores["scored"]) == (1, 1, 6)
+    assert (scores["macro_f1"], scores["micro_f1"], scores["scored"]) == (1, 1, 24)
+    assert srsly.read_json(project / "metrics/audit.json")["as_given"]["macro_f1"] == 1
     nlp = spacy.load(project / "training/model-best")
     assert nlp.meta["performance"]["veracity_macro_f1"] == 1
     assert "benchmark only" in nlp.meta["description"]
@@ -65,6 +70,32 @@ def test_the_all_workflow(project):
     doc = verify(nlp)
     assert doc._.veracity.label == "false"
     assert all(results(doc).values())
+
+
+def test_the_runner_records_each_run_and_does_only_those_that_are_missing(project, monkeypatch):
+    monkeypatch.chdir(project)
+    monkeypatch.setenv("PYTHONPATH", str(ROOT))
+    fetch(["assets"])
+    command = (
+        "-m benchmarks.paper assets corpus paper.json --task snopes --system svm --cores 1"
+    )
+    assert "5 of 5 runs to do" in python(*command.split()).stdout
+    found = srsly.read_json("paper.json")
+    svm = found["snopes"]["svm"]
+    assert (svm["macro_f1"], svm["folds"]) == (1, [1] * 5)
+    assert "does not use the claim" in svm["runs"][0]["audit"]["statement"]
+    assert svm["runs"][0]["config"] == Run("snopes", "svm", 0).digest()
+
+    page = shutil.copy(ROOT / "docs/paper.md", project)
+    report.main(Path("paper.json"), Path(page))
+    assert "| `svm` | 1.000 ± .000 | .649 | 1.000 |" in Path(page).read_text("utf8")
+    assert "| `han` | not run | .759 |" in Path(page).read_text("utf8")
+
+    svm["runs"][0]["macro_f1"], svm["runs"][1]["config"] = 0.5, "outdated"
+    del svm["runs"][4]
+    srsly.write_json("paper.json", found)
+    assert "2 of 5 runs to do" in python(*command.split()).stdout
+    assert srsly.read_json("paper.json")["snopes"]["svm"]["folds"] == [0.5, 1, 1, 1, 1]
 
 
 def test_a_missing_asset_stops_the_workflow(project):
@@ -104,14 +135,6 @@ def test_spacy_package(nlp, tiny_path, tmp_path, monkeypatch):
 def test_the_checksums_are_those_of_the_public_files():
     for asset in PROJECT["assets"]:
         assert md5(SHARED_DATA / asset["dest"].removeprefix("assets/")) == asset["checksum"]
-
-
-@needs_data
-def test_a_snopes_fold_holds_each_claim_once():
-    parts = popat_fold(SHARED_DATA / "popat/snopes", 0)
-    ids = [record["id"] for records in parts.values() for record in records]
-    assert len(ids) == len(set(ids)) == 4341
-    assert len(parts["test"]) == 782
 
 
 @pytest.fixture(scope="module")

@@ -98,3 +98,9 @@ def test_more_credibility_does_not_move_a_claim_of_two_parts_away(side, own, oth
         for n in range(6)
     ]
     assert (torch.stack(rising).diff() > -1e-3).all()
+
+
+def test_an_unrelated_article_overrules_no_one():
+    stances = torch.tensor([[0.9, 0.0, 0.1], [0.0, 0.02, 0.98]])
+    _, weights = weigh_stances(stances, torch.tensor([0.5, 1.0]), torch.tensor([0, 0]), 1)
+    assert weights[0] == 1

@@ -55,6 +55,11 @@ class Encoder(ABC):
         """The thinc layers that the optimiser should update."""
         return []
 
+    @property
+    def is_worth_caching(self) -> bool:
+        """Whether its states are slow to compute, and stay the same in training."""
+        return True
+
     @abstractmethod
     def fetch(self) -> None:
         """Load the pretrained model that the config names."""

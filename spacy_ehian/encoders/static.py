@@ -17,12 +17,16 @@ class StaticEncoder(Encoder):
     width: How many principal components of its embeddings to keep.
     """
 
-    max_pieces = 1024
+    max_pieces = 8192
 
     def __init__(self, name: str, revision: str | None, width: int) -> None:
         self.name = name
         self.revision = revision
         self.width = int(width)
+
+    @property
+    def is_worth_caching(self) -> bool:
+        return False
 
     def fetch(self) -> None:
         from transformers import AutoModel

@@ -38,6 +38,10 @@ class TransformerEncoder(Encoder):
     def layers(self) -> list[Model]:
         return [self._model]
 
+    @property
+    def is_worth_caching(self) -> bool:
+        return not self.fine_tune
+
     def fetch(self) -> None:
         from spacy_transformers.data_classes import HFObjects
         from transformers import AutoModel

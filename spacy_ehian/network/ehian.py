@@ -3,47 +3,104 @@
 https://doi.org/10.24963/ijcai.2020/193
 """
 
-import torch
-from torch import Tensor, nn
+from dataclasses import dataclass
 
+import torch
+from torch import Tensor
+
+from .base import Embedding, Network
+from .fusions import FUSIONS, GATED_AFFINE, make_fusion
 from .layers import (
     AttentionBlock,
-    GatedAffine,
+    JoinedInteraction,
     SelfAttention,
     SymmetricInteraction,
     Tokens,
     average_article,
     join,
-    pad,
     sum_by,
 )
+from .review import Review
 from .tasks import TASKS, Evidence, Inference
-from .types import Batch, Output, Settings
+from .types import Batch, Output, Settings, Sizes
+
+ABLATIONS = ("iil", "gil", "interact", "avg")
 
 
-class EHIAN(nn.Module):
-    def __init__(
-        self, settings: Settings, *, input_width: int, source_width: int, n_labels: int
-    ) -> None:
-        super().__init__()
-        width, n_heads = settings.width, settings.n_heads
-        self.claim_dropout = nn.Dropout(settings.claim_dropout)
-        self.projection = nn.Linear(input_width, width)
-        self.input_norm = nn.LayerNorm(width)
-        self.match_vector = nn.Parameter(torch.randn(width) / 2)
-        self.dropout = nn.Dropout(settings.dropout)
-        self.claim_attention, self.article_attention = (
-            SelfAttention(width, n_heads, settings.n_blocks, settings.attention_dropout)
-            for _ in range(2)
+@dataclass(frozen=True, kw_only=True)
+class EHIANSettings(Settings):
+    """
+    task: "stance" reads each article's stance and weighs them by credibility.
+        "pooled" is the paper's classifier, for any labels.
+    n_heads, n_blocks, attention_dropout: Of the self-attention modules.
+    fusion: How the source vector is fused. "concatenation" is the paper's -Affine.
+    without: The part to leave out, as in the paper's other ablations.
+    """
+
+    task: str
+    n_heads: int
+    n_blocks: int
+    attention_dropout: float
+    fusion: str = GATED_AFFINE
+    without: str | None = None
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        choices = {"task": (*TASKS,), "fusion": FUSIONS, "without": (*ABLATIONS, None)}
+        for name, allowed in choices.items():
+            if (value := getattr(self, name)) not in allowed:
+                raise ValueError(
+                    f"The setting {name} is {value!r}. Give one of "
+                    f"{', '.join(filter(None, allowed))}."
+                )
+        if self.width % self.n_heads:
+            raise ValueError(
+                f"The width, {self.width}, must be a multiple of n_heads, {self.n_heads}."
+            )
+        if self.use_speaker and not self.ngrams:
+            raise ValueError("EHIAN sees the speaker through its ngrams alone. Set those too.")
+        if self.task == "stance" and self.ngrams:
+            raise ValueError('N-grams have no stance. Set task = "pooled", or leave them out.')
+
+
+class EHIAN(Network):
+    def __init__(self, settings: EHIANSettings, sizes: Sizes) -> None:
+        super().__init__(settings, sizes)
+        width, n_heads, dropout = settings.width, settings.n_heads, settings.attention_dropout
+        self.settings = settings
+        self.embedding = Embedding(settings, sizes)
+        if settings.without != "iil":
+            self.claim_attention, self.article_attention = (
+                SelfAttention(width, n_heads, settings.n_blocks, dropout) for _ in range(2)
+            )
+            is_joined = settings.without == "interact"
+            self.interaction = (JoinedInteraction if is_joined else SymmetricInteraction)(width)
+        if settings.without != "gil":
+            self.fusion = make_fusion(settings.fusion, width, sizes.source_width)
+            self.global_interaction = AttentionBlock(width, n_heads, dropout)
+        self.task = TASKS[settings.task](settings, sizes)
+        self.reviewer = (
+            Review(sizes.input_width, settings.dropout) if settings.task == "stance" else None
         )
-        self.interaction = SymmetricInteraction(width)
-        self.gated_affine = GatedAffine(width, source_width)
-        self.global_interaction = AttentionBlock(width, n_heads, settings.attention_dropout)
-        self.task = TASKS[settings.task](settings, input_width, n_labels)
 
-    def forward(self, batch: Batch) -> Output:
-        claim, article = self._embed(batch)
+    def review(self, output: Output, batch: Batch) -> Output:
+        return (self.reviewer or super().review)(output, batch)
+
+    def decide(self, output: Output, batch: Batch) -> Output:
+        if self.reviewer is None:
+            return super().decide(output, batch)
+        return self.reviewer.decide(output, batch, self.temperature)
+
+    def combine(self, probs: Tensor) -> Tensor:
+        return self.task.combine(probs)
+
+    def read(self, batch: Batch) -> Output:
+        claim, article = self.embedding(batch)
         evidence = self._interact(claim, article, batch.sources)
+        if self.settings.without == "gil":
+            _, interaction, _ = evidence.split()
+            nothing = Tokens(*map(torch.zeros_like, interaction.take(batch.first_passages)))
+            return self.task(evidence, Inference(interaction, nothing), batch)
 
         weights = self.task.relevance(evidence, batch)
         groups = batch.part_ids, batch.n_parts
@@ -55,28 +112,24 @@ class EHIAN(nn.Module):
         )
         return self.task(evidence, self._infer(evidence, average, batch.part_ids), batch)
 
-    def _embed(self, batch: Batch) -> tuple[Tokens, Tokens]:
-        states = self.dropout(self.input_norm(self.projection(batch.states)))
-        states = states + batch.matches[:, None] * self.match_vector
-        starts = batch.starts
-        claim = pad(states, starts, batch.claim_lengths)
-        kept = self.claim_dropout(claim.mask) > 0
-        return (
-            Tokens(claim.states * kept[..., None], claim.mask),
-            pad(states, starts + batch.claim_lengths, batch.passage_lengths),
-        )
-
     def _interact(self, claim: Tokens, article: Tokens, sources: Tensor) -> Evidence:
         """The internal interaction layer and the gated affine transformation."""
-        claim, article = self.claim_attention(claim), self.article_attention(article)
-        joined = join(claim, self.interaction(claim, article), article)
-        return Evidence(claim, self.gated_affine(joined, sources))
+        if self.settings.without == "iil":
+            interaction = Tokens(*map(torch.zeros_like, claim))
+        else:
+            claim, article = self.claim_attention(claim), self.article_attention(article)
+            interaction = self.interaction(claim, article)
+        joined = join(claim, interaction, article)
+        if self.settings.without != "gil":
+            joined = Tokens(self.fusion(joined.states, sources[:, None]), joined.mask)
+        return Evidence(claim, joined)
 
     def _infer(self, evidence: Evidence, average: Evidence, part_ids: Tensor) -> Inference:
         """The claim asks, each article matches, and the average article answers."""
-        values = average.joined.take(part_ids).states
+        is_own = self.settings.without == "avg"
+        values = evidence.joined if is_own else average.joined.take(part_ids)
         return Inference(
-            articles=self.global_interaction(evidence.claim, evidence.joined, values),
+            articles=self.global_interaction(evidence.claim, evidence.joined, values.states),
             average=self.global_interaction(
                 average.claim, average.joined, average.joined.states
             ),

@@ -29,6 +29,11 @@ def pad(states: Tensor, starts: Tensor, lengths: Tensor) -> Tokens:
     return Tokens(padded * mask[..., None], mask.to(states.dtype))
 
 
+def group(rows: Tensor, sizes: Tensor) -> Tokens:
+    """Gather consecutive (n, width) rows into padded groups of these sizes."""
+    return pad(rows, sizes.cumsum(0) - sizes, sizes)
+
+
 def mask_bias(mask: Tensor) -> Tensor:
     """What to add to logits so that a softmax weighs positions by their mask."""
     return mask.log().clamp(min=_ABSENT)
@@ -38,6 +43,11 @@ def attend(logits: Tensor, tokens: Tokens) -> tuple[Tensor, Tensor]:
     """Pool tokens by a softmax of (n, length) logits; give the weights too."""
     weights = (logits + mask_bias(tokens.mask)).softmax(-1)
     return (weights[:, None] @ tokens.states)[:, 0], weights
+
+
+def pool(score: nn.Module, tokens: Tokens) -> tuple[Tensor, Tensor]:
+    """Pool tokens by the one logit that `score` gives each."""
+    return attend(score(tokens.states)[..., 0], tokens)
 
 
 def masked_mean(values: Tensor, mask: Tensor) -> Tensor:
@@ -58,6 +68,18 @@ def max_by(values: Tensor, groups: Tensor, n_groups: int) -> Tensor:
     return values.new_zeros(n_groups).scatter_reduce(
         0, groups, values, "amax", include_self=False
     )
+
+
+def sum_by_sentence(values: Tensor, sentence_ids: Tensor) -> Tensor:
+    """Sum (P, A) values into (P, S)."""
+    n_sentences = max(int(sentence_ids.max()) + 1, 1)
+    member = functional.one_hot(sentence_ids + 1, n_sentences + 1)[..., 1:]
+    return (values[:, None] @ member.to(values.dtype))[:, 0]
+
+
+def rank_sentences(attention: Tensor, sentence_ids: Tensor) -> Tensor:
+    """Give sentences logits by the attention that their tokens have."""
+    return sum_by_sentence(attention, sentence_ids).clamp(min=1e-12).log()
 
 
 def average_article(tokens: Tokens, weights: Tensor, groups: Tensor, n_groups: int) -> Tokens:
@@ -144,19 +166,17 @@ class SymmetricInteraction(nn.Module):
         return Tokens(logits.softmax(-1) @ article.states, claim.mask)
 
 
-class GatedAffine(nn.Module):
-    """Eq. 7-10, with alpha taking the source vector, as eq. 10 has it."""
+class JoinedInteraction(nn.Module):
+    """In place of eq. 4-5: each token of the claim, joined to the article's mean."""
 
-    def __init__(self, width: int, source_width: int) -> None:
+    def __init__(self, width: int) -> None:
         super().__init__()
-        self.alpha = nn.Linear(source_width, width)
-        self.beta = nn.Linear(width, width)
-        self.gamma = nn.Linear(width, width)
+        self.from_claim = nn.Linear(width, width)
+        self.from_article = nn.Linear(width, width, bias=False)
 
-    def forward(self, evidence: Tokens, sources: Tensor) -> Tokens:
-        gate = self.beta(evidence.states).sigmoid()
-        fused = gate * self.alpha(sources)[:, None] + self.gamma(evidence.states)
-        return Tokens(fused, evidence.mask)
+    def forward(self, claim: Tokens, article: Tokens) -> Tokens:
+        mean = self.from_article(masked_mean(*article))
+        return Tokens(self.from_claim(claim.states) + mean[:, None], claim.mask)
 
 
 def join(*sequences: Tokens) -> Tokens:

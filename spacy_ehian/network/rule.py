@@ -19,6 +19,8 @@ STANCES_BEHIND = {SUPPORTED: [SUPPORTS], REFUTED: [REFUTES], MIXED: [SUPPORTS, R
 _FULL_TRUST = 0.5
 # Up to this gap in credibility two sources are peers; from that one, the better decides.
 _PEER_GAP, _DECIDING_GAP = 0.1, 0.4
+# An unrelated article leans a little by chance, and that overrules no one.
+_CHANCE_LEAN = 0.05
 
 
 def weigh_stances(
@@ -35,7 +37,8 @@ def weigh_stances(
     gap = credibility[None] - credibility[:, None]
     outranked = ((gap - _PEER_GAP) / (_DECIDING_GAP - _PEER_GAP)).clamp(0, 1)
     opposed = (part_ids[None] == part_ids[:, None]) & (lean[None] * lean[:, None] < 0)
-    weights = trust * (1 - (outranked * opposed * lean.abs()[None]).amax(1))
+    firmness = (lean.abs() - _CHANCE_LEAN).relu() / (1 - _CHANCE_LEAN)
+    weights = trust * (1 - (outranked * opposed * firmness[None]).amax(1))
 
     pro = max_by(weights * lean.relu(), part_ids, n_parts)
     con = max_by(weights * (-lean).relu(), part_ids, n_parts)

@@ -5,11 +5,21 @@ from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
-from torch.nn import functional
 
-from .layers import Tokens, attend, masked_max, masked_mean, max_by, pad, sum_by
+from .layers import (
+    Tokens,
+    attend,
+    masked_max,
+    masked_mean,
+    max_by,
+    pad,
+    pool,
+    rank_sentences,
+    sum_by,
+    sum_by_sentence,
+)
 from .rule import NEITHER, combine_parts, weigh_stances
-from .types import Batch, Output, Settings
+from .types import Batch, Output, Settings, Sizes
 
 # How far the other articles can move one's logits. With no bound the network learns to
 # side with the majority, and a crowd of doubtful sources silences a credible one.
@@ -58,13 +68,13 @@ class PooledTask(Task):
     average article's, so through it alone the network learns little but the claim.
     """
 
-    def __init__(self, settings: Settings, input_width: int, n_labels: int) -> None:
+    def __init__(self, settings: Settings, sizes: Sizes) -> None:
         super().__init__()
         self.claim_score = nn.Linear(settings.width, 1)
         self.passage_score = nn.Linear(settings.width, 1)
         self.article_score = nn.Linear(3 * settings.width, 1)
         self.dropout = nn.Dropout(settings.dropout)
-        self.classifier = nn.Linear(4 * settings.width, n_labels)
+        self.classifier = nn.Linear(4 * settings.width, sizes.n_labels)
         nn.init.zeros_(self.article_score.weight)
         nn.init.zeros_(self.classifier.weight)
 
@@ -75,10 +85,10 @@ class PooledTask(Task):
         return probs.mean(0)
 
     def forward(self, evidence: Evidence, inference: Inference, batch: Batch) -> Output:
-        inferred, claim_attention = _pool(self.claim_score, inference.articles)
-        average, _ = _pool(self.claim_score, inference.average)
+        inferred, claim_attention = pool(self.claim_score, inference.articles)
+        average, _ = pool(self.claim_score, inference.average)
         *_, passage = evidence.split()
-        attended, attention = _pool(self.passage_score, passage)
+        attended, attention = pool(self.passage_score, passage)
         articles = torch.cat([inferred, attended, masked_max(*passage)], -1)
         parts, n_parts = batch.part_ids, batch.n_parts
         scores = self.article_score(articles)[:, 0]
@@ -89,7 +99,7 @@ class PooledTask(Task):
         return Output(
             probs=logits.softmax(-1),
             passage_weights=weights,
-            sentence_logits=_by_sentence(attention, batch).clamp(min=1e-12).log(),
+            sentence_logits=rank_sentences(attention, batch.sentence_ids),
             claim_attention=claim_attention,
             passage_attention=attention,
         )
@@ -98,7 +108,7 @@ class PooledTask(Task):
 class StanceTask(Task):
     """Read each article's stance, as a correction to the encoder's own logits."""
 
-    def __init__(self, settings: Settings, input_width: int, n_labels: int) -> None:
+    def __init__(self, settings: Settings, sizes: Sizes) -> None:
         super().__init__()
         width = settings.width
         self.dropout = nn.Dropout(settings.dropout)
@@ -106,12 +116,11 @@ class StanceTask(Task):
         self.passage_score = nn.Linear(width, 1)
         self.hidden = nn.Linear(3 * width, width)
         self.encoder_scale = nn.Parameter(torch.ones(1))
-        self.from_summary = nn.Linear(input_width, 3, bias=False)
+        self.from_summary = nn.Linear(sizes.input_width, 3, bias=False)
         self.from_evidence = nn.Linear(width, 3)
         self.from_inference = nn.Linear(width, 3, bias=False)
         self.doubt = nn.Linear(2 * width, 1)
         self.statement = nn.Linear(width, 1)
-        self.temperature = nn.Buffer(torch.ones(1))
         # Training then starts from a model that already reads.
         corrections = self.from_summary, self.from_evidence, self.from_inference
         for layer in (*corrections, self.doubt, self.statement):
@@ -131,15 +140,15 @@ class StanceTask(Task):
             evidence, batch
         )
         in_context = self.from_inference(self.dropout(masked_mean(*inference.articles)))
-        logits = (logits + _MAX_SWAY * in_context.tanh()) / self.temperature
+        logits = logits + _MAX_SWAY * in_context.tanh()
         probs, weights = weigh_stances(
             logits.softmax(-1), batch.credibility, batch.part_ids, batch.n_parts
         )
-        sizes = _by_sentence(torch.ones_like(token_logits), batch).clamp(min=1)
+        sizes = sum_by_sentence(torch.ones_like(token_logits), batch.sentence_ids).clamp(min=1)
         return Output(
             probs=probs,
             passage_weights=weights,
-            sentence_logits=_by_sentence(token_logits, batch) / sizes,
+            sentence_logits=sum_by_sentence(token_logits, batch.sentence_ids) / sizes,
             claim_attention=claim_attention,
             passage_attention=passage_attention,
             stance_logits=logits,
@@ -162,7 +171,7 @@ class StanceTask(Task):
         claim, interaction, passage = evidence.split()
         token_logits = self.passage_score(passage.states)[..., 0]
         pooled_passage, passage_attention = attend(token_logits, passage)
-        pooled_claim, claim_attention = _pool(self.claim_score, claim)
+        pooled_claim, claim_attention = pool(self.claim_score, claim)
         pooled = torch.cat([pooled_claim, masked_mean(*interaction), pooled_passage], -1)
         logits = self.from_evidence(self.hidden(self.dropout(pooled)).tanh())
         if batch.summaries is not None and batch.stances is not None:
@@ -171,17 +180,6 @@ class StanceTask(Task):
             logits = logits + self.from_summary(self.dropout(summaries))
             logits = logits + self.encoder_scale * batch.stances
         return logits, token_logits, claim_attention, passage_attention
-
-
-def _pool(score: nn.Linear, tokens: Tokens) -> tuple[Tensor, Tensor]:
-    return attend(score(tokens.states)[..., 0], tokens)
-
-
-def _by_sentence(values: Tensor, batch: Batch) -> Tensor:
-    """Sum (P, A) values into (P, S)."""
-    n_sentences = max(int(batch.sentence_ids.max()) + 1, 1)
-    member = functional.one_hot(batch.sentence_ids + 1, n_sentences + 1)[..., 1:]
-    return (values[:, None] @ member.to(values.dtype))[:, 0]
 
 
 TASKS: dict[str, type[PooledTask | StanceTask]] = {"stance": StanceTask, "pooled": PooledTask}

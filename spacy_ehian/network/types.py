@@ -10,6 +10,18 @@ from typing import NamedTuple
 from torch import Tensor
 
 UNKNOWN = -1
+N_WORD_CUES, N_SENTENCE_CUES = 7, 6
+NGRAM_FIELDS = ("articles", "claim")
+
+
+class Sizes(NamedTuple):
+    """What a network's shape takes from its encoder and its training data."""
+
+    input_width: int
+    source_width: int
+    n_labels: int
+    n_domains: int = 0
+    n_speakers: int = 0
 
 
 class Batch(NamedTuple):
@@ -35,6 +47,27 @@ class Batch(NamedTuple):
     """(P, width): the encoder's state for the pair as a whole."""
     stances: Tensor | None = None
     """(P, 3): the encoder's own logits for supports, refutes and neither."""
+    word_cues: Tensor | None = None
+    """(P, C, N_WORD_CUES): the first is 1 in a word that is judged, not context."""
+    sentence_cues: Tensor | None = None
+    """(P, S, N_SENTENCE_CUES)"""
+    claim_sentence_ids: Tensor | None = None
+    """(n_parts, C): each token's sentence, where a part is a whole claim."""
+    domains: Tensor | None = None
+    """(P,): 0 for a rare or unknown one."""
+    speakers: Tensor | None = None
+    """(n_parts,): 0 for a rare or unknown one."""
+    ngram_logits: Tensor | None = None
+    """(n_parts, n_labels): from the linear model."""
+
+    @property
+    def passages_per_part(self) -> Tensor:
+        return self.part_ids.bincount()
+
+    @property
+    def first_passages(self) -> Tensor:
+        """(n_parts,): the row of each part's first passage."""
+        return self.passages_per_part.cumsum(0) - self.passages_per_part
 
     @property
     def n_parts(self) -> int:
@@ -48,19 +81,28 @@ class Batch(NamedTuple):
 
 
 class Output(NamedTuple):
+    """A network leaves as None what it does not score."""
+
     probs: Tensor
     """(n_parts, n_labels)"""
-    passage_weights: Tensor
+    passage_weights: Tensor | None = None
     """(P,): how much each passage counts, from 0 to 1."""
-    sentence_logits: Tensor
+    sentence_logits: Tensor | None = None
     """(P, S): which of a passage's sentences matter."""
-    claim_attention: Tensor
-    """(P, C)"""
-    passage_attention: Tensor
+    passage_attention: Tensor | None = None
     """(P, A)"""
+    claim_attention: Tensor | None = None
+    """(P, C)"""
+    claim_sentence_weights: Tensor | None = None
+    """(n_parts, S): which sentences of a whole claim matter."""
+    passage_probs: Tensor | None = None
+    """(P, n_labels): from a network that learns from each pair apart."""
+    own_probs: Tensor | None = None
+    """(n_parts, n_labels): the layers' own, where `probs` has the n-grams' share too."""
     stance_logits: Tensor | None = None
-    """(P, 3): supports, refutes and neither. None from a network that only ranks,
-    as are the fields below."""
+    """(P, 3): supports, refutes and neither."""
+    relevance: Tensor | None = None
+    """(P,): how likely a passage is to take a side, were no word in doubt."""
     doubt_logits: Tensor | None = None
     """(P, C): which of the claim's tokens a passage contradicts or lacks."""
     statement_logits: Tensor | None = None
@@ -86,24 +128,29 @@ class Gold(NamedTuple):
     """(n_parts,): 1 for a statement, 0 for a greeting or the like."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Settings:
-    """
-    task: "stance" reads each article's stance and weighs them by credibility.
-        "pooled" is the paper's classifier, for any labels.
+    """What every system has.
+
     width: The width of every layer.
-    n_heads, n_blocks: Of the self-attention modules.
-    use_sources: Whether the gated affine transformation sees the source vector.
-    dropout, attention_dropout: Rates during training.
-    claim_dropout: The share of a claim's tokens hidden in training, so that the network
-        does not learn claims by heart.
+    dropout: The rate during training.
+    claim_dropout, article_dropout: The share of tokens hidden in training, so that the
+        network does not learn texts by heart.
+    use_sources, use_speaker: Whether the system sees who published, and who claimed.
+    ngrams: The fields, of "articles" and "claim", that a linear model reads.
+        It also sees the domains and the speaker, if the system may.
     """
 
-    task: str
-    width: int
-    n_heads: int
-    n_blocks: int
-    use_sources: bool
-    dropout: float
-    attention_dropout: float
-    claim_dropout: float
+    width: int = 0
+    dropout: float = 0.0
+    claim_dropout: float = 0.0
+    article_dropout: float = 0.0
+    use_sources: bool = False
+    use_speaker: bool = False
+    ngrams: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        if not set(self.ngrams) <= set(NGRAM_FIELDS):
+            raise ValueError(
+                f"The ngrams are {list(self.ngrams)}. Give any of {', '.join(NGRAM_FIELDS)}."
+            )

@@ -1,10 +1,18 @@
 """The registered architectures. Each is an entry point, which spaCy loads by name."""
 
+from collections.abc import Callable, Sequence
+
 from ..encoders.base import Encoder
 from ..encoders.pair import PairEncoder
 from ..encoders.static import StaticEncoder
 from ..encoders.transformer import TransformerEncoder
-from ..network.tasks import TASKS
+from ..network.base import Network
+from ..network.baselines import CNN, LSTM, SVM, Linear
+from ..network.declare import DeClarE
+from ..network.defend import DEFEND
+from ..network.ehian import EHIAN, EHIANSettings
+from ..network.fusions import GATED_AFFINE
+from ..network.han import HAN, BiaffineHAN
 from ..network.types import Settings
 from ..reading.selection import Selector
 from .model import VerifierModel
@@ -21,15 +29,80 @@ def build_ehian(
     dropout: float,
     attention_dropout: float,
     claim_dropout: float,
+    article_dropout: float = 0.0,
+    fusion: str = GATED_AFFINE,
+    without: str | None = None,
+    ngrams: Sequence[str] = (),
+    use_speaker: bool = False,
 ) -> VerifierModel:
-    if task not in TASKS:
-        raise ValueError(f"The task is {task!r}. Give one of {', '.join(TASKS)}.")
-    if width % n_heads:
-        raise ValueError(f"The width, {width}, must be a multiple of n_heads, {n_heads}.")
-    settings = Settings(
-        task, width, n_heads, n_blocks, use_sources, dropout, attention_dropout, claim_dropout
+    settings = EHIANSettings(
+        task=task,
+        width=width,
+        n_heads=n_heads,
+        n_blocks=n_blocks,
+        use_sources=use_sources,
+        dropout=dropout,
+        attention_dropout=attention_dropout,
+        claim_dropout=claim_dropout,
+        article_dropout=article_dropout,
+        fusion=fusion,
+        without=without,
+        ngrams=tuple(ngrams),
+        use_speaker=use_speaker,
     )
-    return VerifierModel(encoder, selector, settings)
+    return VerifierModel(encoder, selector, EHIAN, settings)
+
+
+def _linear_builder(system: type[Linear]) -> Callable[..., VerifierModel]:
+    def build(
+        encoder: Encoder,
+        selector: Selector,
+        ngrams: Sequence[str],
+        use_sources: bool = False,
+        use_speaker: bool = False,
+    ) -> VerifierModel:
+        if not ngrams:
+            raise ValueError('A linear model needs ngrams, such as ["articles"].')
+        settings = Settings(ngrams=(*ngrams,), use_sources=use_sources, use_speaker=use_speaker)
+        return VerifierModel(encoder, selector, system, settings)
+
+    return build
+
+
+def _neural_builder(system: type[Network]) -> Callable[..., VerifierModel]:
+    def build(
+        encoder: Encoder,
+        selector: Selector,
+        width: int,
+        dropout: float,
+        claim_dropout: float = 0.0,
+        article_dropout: float = 0.0,
+        use_sources: bool = False,
+        use_speaker: bool = False,
+    ) -> VerifierModel:
+        if (use_sources or use_speaker) and not system.embeds_names:
+            raise ValueError(f"{system.__name__} cannot use sources or speakers.")
+        settings = Settings(
+            width=width,
+            dropout=dropout,
+            claim_dropout=claim_dropout,
+            article_dropout=article_dropout,
+            use_sources=use_sources,
+            use_speaker=use_speaker,
+        )
+        return VerifierModel(encoder, selector, system, settings)
+
+    return build
+
+
+build_linear = _linear_builder(Linear)
+build_svm = _linear_builder(SVM)
+build_cnn = _neural_builder(CNN)
+build_lstm = _neural_builder(LSTM)
+build_declare = _neural_builder(DeClarE)
+build_han = _neural_builder(HAN)
+build_biaffine_han = _neural_builder(BiaffineHAN)
+build_defend = _neural_builder(DEFEND)
 
 
 def build_selector(max_articles: int, max_pieces: int, max_sentence_chars: int) -> Selector:

@@ -19,7 +19,6 @@ from ..reading.articles import usable_articles
 from ..reading.claims import Claim, check_claim_text
 from ..reading.labels import DEFAULT_LABELS, match_label
 from ..reading.selection import Part
-from ..reading.sentences import is_blank
 from ..reading.sources import SourceFacts, read_credibility_table
 from . import shipped, storage
 from .concurrency import Guard
@@ -111,20 +110,19 @@ class ClaimVerifier(TrainablePipe):
         register_extensions()
         docs = list(docs)
         claims = [self._read(doc) for doc in docs]
-        self._warn_of_unset_articles(docs)
+        if self.model.system.reads_articles:
+            self._warn_of_unset_articles(docs)
         with self._guard:
             self._require_weights()
             for doc in docs:
                 self._check_language(doc.lang_, self.cfg["language"])
-            parts = (
-                (i, part) for i, claim in enumerate(claims) for part in self._select(claim)
-            )
+            select = self.model.select
+            parts = ((i, part) for i, claim in enumerate(claims) for part in select(claim))
             found = judge(self.model, parts)
-        task = self.model.network.task
         return [
-            decide(claim.text, found[index], task, self.labels)
+            decide(claim.text, found[index], self.model.network, self.labels)
             if index in found
-            else abstain(self.labels, "empty_claim" if claim.articles else "no_articles")
+            else abstain(self.labels, self._reason(claim))
             for index, claim in enumerate(claims)
         ]
 
@@ -166,7 +164,7 @@ class ClaimVerifier(TrainablePipe):
         if source_facts is not None:
             self.model.facts = SourceFacts.read(**source_facts)
         with self._guard:
-            self._build()
+            self._build(get_examples())
 
     def update(
         self,
@@ -182,7 +180,7 @@ class ClaimVerifier(TrainablePipe):
         with self._guard:
             if not self.model.is_built:
                 self._require_weights()
-            lessons = self.read_lessons(examples)
+            lessons = self.read_lessons(examples) if self.model.has_layers else []
             lessons.sort(key=lambda lesson: max(pair_sizes(lesson.parts)))
             for chunk in chunks(lessons, lambda lesson: lesson.parts):
                 parts = [part for lesson in chunk for part in lesson.parts]
@@ -202,7 +200,7 @@ class ClaimVerifier(TrainablePipe):
 
     def read_parts(self, doc: Doc) -> list[Part]:
         """Give the model's input: the claim's parts, with the passages chosen for each."""
-        return list(self._select(self._read(doc)))
+        return list(self.model.select(self._read(doc)))
 
     def read_lessons(self, examples: Iterable[Example]) -> list[Lesson]:
         """Give the labelled examples as the model reads them."""
@@ -262,16 +260,17 @@ class ClaimVerifier(TrainablePipe):
         articles = usable_articles(
             get_value("articles", doc) or (), info.get("url"), self._credibility_table()
         )
-        return Claim(check_claim_text(doc.text), articles, info.get("question", ""))
+        text = check_claim_text(doc.text)
+        return Claim(text, articles, info.get("question", ""), info.get("speaker", ""))
 
-    def _select(self, claim: Claim) -> Iterator[Part]:
-        if claim.articles and not is_blank(claim.text):
-            yield from self.model.selector(claim, self.model.encoder)
+    def _reason(self, claim: Claim) -> str:
+        lacks_articles = self.model.system.reads_articles and not claim.articles
+        return "no_articles" if lacks_articles else "empty_claim"
 
     def _loss(
         self, lessons: Sequence[Lesson], scores: Scores, n_claims: int
     ) -> tuple[float, Gradients]:
-        loss, gradients = loss_and_gradients(self.model.network.task, lessons, scores)
+        loss, gradients = loss_and_gradients(self.model.network, lessons, scores)
         return loss / n_claims, {name: d / n_claims for name, d in gradients.items()}
 
     def _credibility_table(self) -> dict[str, float]:
@@ -279,19 +278,23 @@ class ClaimVerifier(TrainablePipe):
             self._credibility = read_credibility_table(self._sources or {})
         return self._credibility
 
-    def _build(self) -> None:
+    def _build(self, examples: Iterable[Example] = ()) -> None:
         """Fetch the encoder and build the network, with the shipped weights if they fit."""
         if self.model.is_built:
             return
         self.model.encoder.fetch()
+        lessons = (lesson for example in examples for lesson in self.read_lessons([example]))
+        labelled = ((part, lesson.label) for lesson in lessons for part in lesson.parts)
+        self.model.prepare(labelled, self.cfg["label_weights"])
+        self.model.build(len(self.labels))
+        self.cfg["trained"] = not self.model.has_layers
         if self._pretrained and shipped.fits_encoder(self.model):
-            shipped.load(self.model)
-            self.cfg.update(trained=True, language=shipped.LANGUAGE)
-        else:
-            self.model.build(len(self.labels))
+            has_new_task = not self.model.reads_stances
+            shipped.load(self.model, keeping=("task.", "temperature") if has_new_task else ())
+            self.cfg.update(trained=not has_new_task, language=shipped.LANGUAGE)
 
     def _require_weights(self) -> None:
-        if self._pretrained:
+        if self._pretrained and self.model.reads_stances:
             self._build()
         if not self.cfg["trained"]:
             raise ValueError(
@@ -328,7 +331,7 @@ class ClaimVerifier(TrainablePipe):
     def _to_files(self) -> storage.Files:
         sources = {"setting": self._sources, "credibility": self._credibility_table()}
         with self._guard:
-            if self._pretrained:
+            if self._pretrained and self.model.reads_stances:
                 self._build()
             return storage.pack(self.cfg, sources, self.model)
 
@@ -340,6 +343,13 @@ class ClaimVerifier(TrainablePipe):
         if self._sources in (None, sources["setting"]):
             self._credibility = sources["credibility"]
         return self
+
+
+def find_verifier(nlp: Language) -> ClaimVerifier:
+    for _, component in reversed(nlp.pipeline):
+        if isinstance(component, ClaimVerifier):
+            return component
+    raise ValueError(f"The pipeline has no ehian component, only {nlp.pipe_names}.")
 
 
 def _restore_inputs(example: Example) -> bool:

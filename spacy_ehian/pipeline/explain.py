@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 from torch import Tensor
 
-from ..encoders.base import Offsets
+from ..encoders.base import Offsets, as_offsets
 from ..network.rule import MIXED, NEITHER, REFUTED, REFUTES, STANCES_BEHIND, SUPPORTED
 from ..reading.claims import STANCES
 from ..reading.selection import Part, Passage, Sentence
@@ -25,10 +26,10 @@ Annotation = dict[str, Any]
 SCORE_DIGITS = 5
 _MAX_SENTENCES_PER_ARTICLE = 3
 _MAX_WORDS = 3
-# A further sentence of an article is shown if it scores this share of the best one.
+# A model that only ranks shows a further sentence if it scores this share of the best.
 _MIN_SENTENCE_SHARE = 0.6
-# An article that takes neither side is still shown if it is this likely to take one.
-_MIN_STANCE = 0.5
+# One that reads stances shows a sentence that is this likely to be evidence.
+_MIN_EVIDENCE = 0.4
 # Skipping a false statement could make a claim supported, so this needs odds of 9 to 1.
 _MIN_STATEMENT_LOGIT = -2.2
 
@@ -49,80 +50,91 @@ class _Reading:
 
     passage: Passage
     weight: float
+    relevance: float
     stances: Floats | None
     sentence_logits: Floats
-    claim_tokens: tuple[Offsets, Floats]
+    claim_tokens: tuple[Offsets, Floats] | None
     """Scored by doubt, or by attention in a model that only ranks."""
     passage_tokens: tuple[Offsets, Floats]
 
-    def doubt(self, part: Part) -> float:
-        """How much of the part, without its context, the passage does not bear out."""
-        offsets, scores = self.claim_tokens
-        return float(scores[: len(offsets)][last_chars(offsets) >= part.offset].sum())
+    @property
+    def side(self) -> int | None:
+        assert self.stances is not None
+        return None if (side := int(self.stances.argmax())) == NEITHER else side
 
-    def best_sentences(self) -> list[tuple[Sentence, float]]:
-        """The sentences to show, each with its score as a share of the best one's."""
+    def best_sentences(self) -> Iterator[tuple[Sentence, float, float]]:
+        """Yield sentences, each with its probability, and that as a share of the best one's."""
         log_probs = -np.logaddexp(0, -self.sentence_logits)
         shares = np.exp(log_probs - log_probs.max()).round(SCORE_DIGITS)
-        best = np.argsort(-shares, kind="stable")[:_MAX_SENTENCES_PER_ARTICLE]
-        return [
-            (self.passage.sentences[i], float(shares[i]))
-            for i in best
-            if shares[i] >= _MIN_SENTENCE_SHARE
-        ]
+        for i in np.argsort(-shares, kind="stable")[:_MAX_SENTENCES_PER_ARTICLE]:
+            yield self.passage.sentences[i], float(np.exp(log_probs[i])), float(shares[i])
 
 
 def explain(scores: Scores) -> Iterator[PartVerdict]:
     output, readings = scores.output, _readings(scores)
-    logits = output.statement_logits
-    statements = [0.0] * len(scores.parts) if logits is None else logits.tolist()
-    for part, probs, statement in zip(
-        scores.parts, output.probs.cpu(), statements, strict=True
-    ):
-        own = [next(readings) for _ in part.passages]
-        if output.stance_logits is None:
-            evidence, questioned = _explain_ranking(part, own)
-        else:
+    statements, sentence_weights = map(
+        _as_array, (output.statement_logits, output.claim_sentence_weights)
+    )
+    for row, (part, probs) in enumerate(zip(scores.parts, output.probs.cpu(), strict=True)):
+        own = list(islice(readings, len(part.passages)))
+        if output.stance_logits is not None:
             evidence, questioned = _explain_stances(part, own, probs.numpy())
-        is_open = all(r.stances is not None and r.stances.argmax() == NEITHER for r in own)
-        is_statement = statement > _MIN_STATEMENT_LOGIT
+        else:
+            evidence = [hit for reading in own for hit in _ranked_evidence(reading)]
+            questioned = (
+                _salient_words(part, own)
+                if sentence_weights is None
+                else _salient_sentences(part, sentence_weights[row])
+            )
+        is_open = output.stance_logits is not None and all(r.side is None for r in own)
+        is_statement = statements is None or bool(statements[row] > _MIN_STATEMENT_LOGIT)
         yield PartVerdict(part.span, probs, evidence, questioned, is_statement, is_open)
 
 
+def _as_array(tensor: Tensor | None) -> Any:
+    return None if tensor is None else tensor.cpu().numpy()
+
+
 def _readings(scores: Scores) -> Iterator[_Reading]:
+    """Yield nothing for a network that has no attention."""
     output = scores.output
-    weights, sentences, claim_scores, passage_attention = (
-        tensor.cpu().numpy()
-        for tensor in (
+    logits, doubts = output.stance_logits, output.doubt_logits
+    weights, relevance, stances, sentences, claim_scores, passage_attention = map(
+        _as_array,
+        (
             output.passage_weights,
+            output.passage_weights if output.relevance is None else output.relevance,
+            None if logits is None else logits.softmax(-1),
             output.sentence_logits,
-            output.claim_attention
-            if output.doubt_logits is None
-            else output.doubt_logits.sigmoid(),
+            output.claim_attention if doubts is None else doubts.sigmoid(),
             output.passage_attention,
-        )
+        ),
     )
-    logits = output.stance_logits
-    stances = None if logits is None else logits.softmax(-1).cpu().numpy()
     passages = (passage for part in scores.parts for passage in part.passages)
-    for row, passage in enumerate(passages):
+    for row, passage in enumerate(() if weights is None else passages):
         yield _Reading(
             passage,
             float(weights[row]),
+            float(relevance[row]),
             None if stances is None else stances[row],
             sentences[row, : len(passage.sentences)],
-            (scores.claim_offsets[row], claim_scores[row]),
+            None if claim_scores is None else (scores.claim_offsets[row], claim_scores[row]),
             (scores.passage_offsets[row], passage_attention[row]),
         )
 
 
-def _explain_ranking(
-    part: Part, readings: list[_Reading]
-) -> tuple[list[Annotation], list[Annotation]]:
-    evidence = [hit for r in readings for hit in _evidence(r, r.weight, None)]
+def _salient_words(part: Part, readings: list[_Reading]) -> list[Annotation]:
+    if not readings:
+        return []
     strongest = max(readings, key=lambda reading: reading.weight)
-    salient = _top_words(_claim_words(part, strongest), part.text)
-    return evidence, _questioned(part, salient, "salient", 1.0)
+    return _questioned(part, _top_words(_claim_words(part, strongest), part.text), "salient", 1)
+
+
+def _salient_sentences(part: Part, weights: Floats) -> list[Annotation]:
+    return [
+        {**span._asdict(), "score": float(weight), "kind": "salient"}
+        for span, weight in zip(part.sentences, weights, strict=False)
+    ]
 
 
 def _explain_stances(
@@ -131,18 +143,13 @@ def _explain_stances(
     label = int(probs.argmax())
     stances = np.array([reading.stances for reading in readings])
     strengths = stances * np.array([reading.weight for reading in readings])[:, None]
-    # Every article that takes a side is shown, and the best one behind the verdict.
-    sides = {
-        row: int(own[:NEITHER].argmax())
-        for row, own in enumerate(stances)
-        if own[:NEITHER].max() >= min(own[NEITHER], _MIN_STANCE)
-    }
+    sides = {row: r.side for row, r in enumerate(readings) if r.side is not None}
     for side in STANCES_BEHIND.get(label, []):
         sides[int(strengths[:, side].argmax())] = side
     evidence = [
         hit
-        for row, side in sides.items()
-        for hit in _evidence(readings[row], float(strengths[row, side]), STANCES[side])
+        for row, reading in enumerate(readings)
+        for hit in _stance_evidence(reading, sides.get(row))
     ]
     if label == SUPPORTED:
         return evidence, []
@@ -150,32 +157,48 @@ def _explain_stances(
     if label in (REFUTED, MIXED):
         kind, reading = "contradicted", readings[int(strengths[:, REFUTES].argmax())]
     else:
-        kind, reading = "unsupported", min(readings, key=lambda r: r.doubt(part))
+        kind, reading = "unsupported", max(readings, key=lambda r: r.relevance)
     spans = doubted_spans(_claim_words(part, reading))
     return evidence, _questioned(part, spans, kind, float(probs[label]))
 
 
-def _evidence(reading: _Reading, strength: float, stance: str | None) -> Iterator[Annotation]:
-    passage = reading.passage
-    for (article, (start, end), offset), share in reading.best_sentences():
-        words = _score_words(
-            passage.text, Span(offset, offset + end - start), *reading.passage_tokens
-        )
-        shift = start - offset
-        yield {
-            "article": article.index,
-            "start": start,
-            "end": end,
-            "text": article.text[start:end],
-            "source": article.source,
-            "credibility": article.credibility,
-            "score": strength * share,
-            "stance": stance,
-            "words": [
-                {"start": word.start + shift, "end": word.end + shift, "score": word.score}
-                for word in _top_words(words, passage.text)
-            ],
-        }
+def _ranked_evidence(reading: _Reading) -> Iterator[Annotation]:
+    for sentence, _, share in reading.best_sentences():
+        if share >= _MIN_SENTENCE_SHARE:
+            yield _evidence(reading, sentence, reading.weight * share, None)
+
+
+def _stance_evidence(reading: _Reading, side: int | None) -> Iterator[Annotation]:
+    """side: The one that the article takes, if any. Its best sentence is then always shown."""
+    assert reading.stances is not None
+    leaning = int(reading.stances[:NEITHER].argmax()) if side is None else side
+    strength = reading.weight * float(reading.stances[leaning])
+    for sentence, probability, share in reading.best_sentences():
+        is_likely = probability * (1 - reading.stances[NEITHER]) >= _MIN_EVIDENCE
+        if is_likely or (side is not None and share == 1):
+            yield _evidence(reading, sentence, strength * share, STANCES[leaning])
+
+
+def _evidence(
+    reading: _Reading, sentence: Sentence, score: float, stance: str | None
+) -> Annotation:
+    article, (start, end), offset = sentence
+    text, shift = reading.passage.text, start - offset
+    words = _score_words(text, Span(offset, offset + end - start), *reading.passage_tokens)
+    return {
+        "article": article.index,
+        "start": start,
+        "end": end,
+        "text": article.text[start:end],
+        "source": article.source,
+        "credibility": article.credibility,
+        "score": score,
+        "stance": stance,
+        "words": [
+            {"start": word.start + shift, "end": word.end + shift, "score": word.score}
+            for word in _top_words(words, text)
+        ],
+    }
 
 
 def _questioned(
@@ -189,6 +212,8 @@ def _questioned(
 
 
 def _claim_words(part: Part, reading: _Reading) -> list[ScoredSpan]:
+    if reading.claim_tokens is None:
+        return []
     return _score_words(part.text, Span(part.offset, len(part.text)), *reading.claim_tokens)
 
 
@@ -196,10 +221,10 @@ def _score_words(
     text: str, span: Span, offsets: Offsets, piece_scores: Floats
 ) -> list[ScoredSpan]:
     """Score each word by its best piece, as a share of the top word's."""
-    by_char = np.zeros(len(text), dtype=np.float32)
+    by_char = np.zeros(len(text) + 1, dtype=np.float32)
     np.maximum.at(by_char, last_chars(offsets), piece_scores[: len(offsets)])
     words = [word.span() for word in WORD.finditer(text, *span)]
-    scores = [float(by_char[start:end].max()) for start, end in words]
+    scores = np.maximum.reduceat(by_char, as_offsets(words).ravel())[::2].tolist()
     top = max(scores, default=0.0) or 1.0
     return [
         ScoredSpan(*word, round(score / top, SCORE_DIGITS))

@@ -1,36 +1,47 @@
 """Turn encoded passages into the network's batch."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import torch
-from numpy.typing import NDArray
 from torch import Tensor
 
 from ..encoders.base import Encoding, Offsets
+from ..network.layers import group
 from ..network.types import Batch
-from ..reading.selection import Part, Passage
+from ..reading.selection import Part
 from ..reading.sources import SOURCE_WIDTH, SourceFacts
-from ..reading.terms import WORD, find_terms, to_term
+from .cues import sentence_cues, shared_chars, word_cues
+from .ngrams import NgramModel
+from .vocabulary import Vocabulary, domains_of, speaker_of
 
 
 def make_batch(
     parts: Sequence[Part],
     encoding: Encoding,
+    known: Vocabulary,
+    ngrams: NgramModel,
     facts: SourceFacts | None,
-    mark_matches: bool,
+    with_cues: bool,
     device: torch.device,
 ) -> Batch:
     pairs = [(part, passage) for part in parts for passage in part.passages]
-    longest = max(1, *map(len, encoding.passage_offsets))
-    sentence_ids = np.full((len(pairs), longest), -1)
-    matches = []
-    for row, (part, passage) in enumerate(pairs):
-        offsets = encoding.passage_offsets[row]
-        sentence_ids[row, : len(offsets)] = _sentence_ids(passage, offsets)
-        if mark_matches:
-            matches.append(_matches(part.text, encoding.claim_offsets[row], passage.text))
-            matches.append(_matches(passage.text, offsets, part.text))
+    rows = list(zip(pairs, encoding.claim_offsets, encoding.passage_offsets, strict=True))
+    sentence_ids = _sentence_ids(
+        [([s.offset for s in passage.sentences], own) for (_, passage), _, own in rows]
+    )
+    claim_sentence_ids = _sentence_ids(
+        [
+            ([part.offset + s.start - part.span.start for s in part.sentences], own)
+            for (part, passage), own, _ in rows
+            if passage is part.passages[0]
+        ]
+    )
+    matches, mark_matches = [], with_cues or encoding.summaries is not None
+    for (part, passage), claim_offsets, passage_offsets in rows if mark_matches else ():
+        matches.append(shared_chars(part.text, passage.text)[last_chars(claim_offsets)])
+        matches.append(shared_chars(passage.text, part.text)[last_chars(passage_offsets)])
     articles = [passage.article for _, passage in pairs]
 
     def tensor(values: object, dtype: torch.dtype = torch.long) -> Tensor:
@@ -53,6 +64,11 @@ def make_batch(
         credibility=tensor([article.credibility for article in articles], torch.float32),
         summaries=None if encoding.summaries is None else encoding.summaries.to(device),
         stances=None if encoding.stances is None else encoding.stances.to(device),
+        **(_cues(parts, encoding, device) if with_cues else {}),
+        claim_sentence_ids=tensor(claim_sentence_ids),
+        domains=tensor([known.domains.get(name, 0) for x in parts for name in domains_of(x)]),
+        speakers=tensor([known.speakers.get(speaker_of(part), 0) for part in parts]),
+        ngram_logits=tensor(ngrams.logits(parts), torch.float32) if ngrams.weights else None,
     )
 
 
@@ -61,15 +77,27 @@ def last_chars(offsets: Offsets) -> Offsets:
     return np.maximum(offsets[:, 1] - 1, 0)
 
 
-def _sentence_ids(passage: Passage, offsets: Offsets) -> Offsets:
-    starts = [sentence.offset for sentence in passage.sentences]
-    return np.searchsorted(starts, last_chars(offsets), side="right") - 1
+def _cues(parts: Sequence[Part], encoding: Encoding, device: torch.device) -> dict[str, Any]:
+    by_char = (cues for part in parts for cues in word_cues(part))
+    rows = {
+        "word_cues": [
+            cues[last_chars(offsets)]
+            for cues, offsets in zip(by_char, encoding.claim_offsets, strict=True)
+        ],
+        "sentence_cues": [sentence_cues(part, p) for part in parts for p in part.passages],
+    }
+    return {
+        name: group(
+            torch.as_tensor(np.concatenate(own), device=device),
+            torch.tensor(list(map(len, own)), device=device),
+        ).states
+        for name, own in rows.items()
+    }
 
 
-def _matches(text: str, offsets: Offsets, other: str) -> NDArray[np.bool_]:
-    terms = find_terms(other)
-    shared = np.zeros(len(text), dtype=bool)
-    for word in WORD.finditer(text):
-        if to_term(word.group()) in terms:
-            shared[word.start() : word.end()] = True
-    return shared[last_chars(offsets)]
+def _sentence_ids(texts: list[tuple[list[int], Offsets]]) -> Offsets:
+    """texts: For each, where its sentences start, and its tokens."""
+    ids = np.full((len(texts), max(1, *(len(offsets) for _, offsets in texts))), -1)
+    for row, (starts, offsets) in zip(ids, texts, strict=True):
+        row[: len(offsets)] = np.searchsorted(starts, last_chars(offsets), side="right") - 1
+    return ids

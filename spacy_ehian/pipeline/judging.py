@@ -12,9 +12,6 @@ from .model import VerifierModel, chunks
 Owned = tuple[int, Part]
 """A part, with a number that says whose it is."""
 
-# Word pieces in one pass. The encoder's states for them set the peak of memory.
-_PASS_PIECES = 6144
-
 
 @torch.inference_mode()
 def judge(model: VerifierModel, parts: Iterable[Owned]) -> dict[int, list[PartVerdict]]:
@@ -39,6 +36,6 @@ def judge(model: VerifierModel, parts: Iterable[Owned]) -> dict[int, list[PartVe
 def _read(
     model: VerifierModel, parts: Iterable[Owned]
 ) -> Iterator[tuple[int, Part, PartVerdict]]:
-    for chunk in chunks(parts, lambda owned: [owned[1]], _PASS_PIECES):
+    for chunk in chunks(parts, lambda owned: [owned[1]]):
         owners, own = zip(*chunk, strict=True)
         yield from zip(owners, own, explain(model.predict(own)), strict=True)

@@ -1,7 +1,8 @@
 """The thinc model: an encoder, and the network as a wrapped PyTorch layer."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any, TypeVar
 
 import safetensors.torch
@@ -10,11 +11,18 @@ from thinc.api import ArgsKwargs, Model, PyTorchWrapper_v3
 from torch import Tensor, nn
 
 from ..encoders.base import Encoder, Encoding, Offsets, Pair
-from ..network.ehian import EHIAN
-from ..network.types import Batch, Output, Settings
+from ..encoders.cache import StateCache
+from ..network.base import Network
+from ..network.baselines import SVM, Linear
+from ..network.ehian import EHIANSettings
+from ..network.types import Batch, Output, Settings, Sizes
+from ..reading.claims import Article, Claim
 from ..reading.selection import Part, Selector
-from ..reading.sources import SOURCE_WIDTH, SourceFacts
+from ..reading.sentences import is_blank
+from ..reading.sources import SOURCE_WIDTH, UNKNOWN_CREDIBILITY, SourceFacts
 from .features import make_batch
+from .ngrams import NgramModel
+from .vocabulary import Vocabulary
 
 Item = TypeVar("Item")
 Gradients = dict[str, Tensor]
@@ -22,6 +30,8 @@ Gradients = dict[str, Tensor]
 
 # Bounds the memory of one pass, in word pieces with padding.
 _CHUNK_PIECES = 16_384
+# Stands in for the articles of a system that reads none.
+_BLANK = Article(0, "", "", None, UNKNOWN_CREDIBILITY)
 
 
 @dataclass
@@ -37,12 +47,19 @@ class Scores:
 class VerifierModel(Model[Sequence[Part], Any]):
     """Has no network until `build`, when the encoder's width and the labels are known."""
 
-    def __init__(self, encoder: Encoder, selector: Selector, settings: Settings) -> None:
+    def __init__(
+        self, encoder: Encoder, selector: Selector, system: type[Network], settings: Settings
+    ) -> None:
         super().__init__("ehian", _forward, layers=encoder.layers, refs={"network": None})
         self.encoder = encoder
         self.selector = selector
+        self.system = system
         self.settings = settings
         self.facts = SourceFacts()
+        self.vocabulary = Vocabulary()
+        self.ngrams = NgramModel()
+        self._states: StateCache | None = None
+        self._parts: dict[Claim, list[Part]] | None = None
 
     @property
     def is_built(self) -> bool:
@@ -50,28 +67,69 @@ class VerifierModel(Model[Sequence[Part], Any]):
 
     @property
     def reads_stances(self) -> bool:
-        return self.settings.task == "stance"
+        return isinstance(self.settings, EHIANSettings) and self.settings.task == "stance"
 
     @property
-    def network(self) -> EHIAN:
+    def has_layers(self) -> bool:
+        return not issubclass(self.system, Linear)
+
+    @property
+    def network(self) -> Network:
         return self.get_ref("network").shims[0]._model
+
+    def remember(self, folder: Path, parts: dict[Claim, list[Part]] | None = None) -> None:
+        """From now on select and encode each claim once, for training in several passes.
+
+        parts: What a model that reads alike has selected. It is added to.
+        """
+        self._parts = {} if parts is None else parts
+        if self.encoder.is_worth_caching:
+            self._states = StateCache(self.encoder, folder)
+
+    def prepare(self, labelled: Iterable[tuple[Part, int]], weights: Sequence[float]) -> None:
+        """Learn what is counted or solved, not trained, if the system has any of that."""
+        if not (self.settings.ngrams or self.system.embeds_names):
+            return
+        pairs = list(labelled)
+        parts, labels = [part for part, _ in pairs], [label for _, label in pairs]
+        if self.system.embeds_names:
+            self.vocabulary = Vocabulary.learn(parts, self.settings)
+        if self.settings.ngrams:
+            is_svm = self.system is SVM
+            self.ngrams = NgramModel.fit(parts, labels, weights, self.settings, is_svm)
+
+    def select(self, claim: Claim) -> Iterable[Part]:
+        if not self.system.reads_articles:
+            claim = replace(claim, articles=(_BLANK,))
+        if not claim.articles or is_blank(claim.text):
+            return ()
+        parts = self.selector(claim, self.encoder, self.system.reads_whole_claims)
+        if self._parts is None:
+            return parts
+        if claim not in self._parts:
+            self._parts[claim] = list(parts)
+        return self._parts[claim]
+
+    def encode(self, parts: Sequence[Part], *, is_train: bool) -> Encoding:
+        if self._states is not None:
+            return self._states.encode(pairs_of(parts))
+        return self.encoder.encode(pairs_of(parts), is_train=is_train)
 
     def make_batch(self, parts: Sequence[Part], encoding: Encoding) -> Batch:
         return make_batch(
             parts,
             encoding,
+            self.vocabulary,
+            self.ngrams,
             facts=self.facts if self.settings.use_sources else None,
-            mark_matches=self.reads_stances,
-            device=next(self.network.parameters()).device,
+            with_cues=self.reads_stances,
+            device=self.network.temperature.device,
         )
 
     def build(self, n_labels: int, weights: Mapping[str, Tensor] | None = None) -> None:
-        network = EHIAN(
-            self.settings,
-            input_width=self.encoder.width,
-            source_width=SOURCE_WIDTH,
-            n_labels=n_labels,
-        )
+        names = len(self.vocabulary.domains), len(self.vocabulary.speakers)
+        sizes = Sizes(self.encoder.width, SOURCE_WIDTH, n_labels, *names)
+        network = self.system(self.settings, sizes)
         if weights is not None:
             network.load_state_dict(weights)
         layer = PyTorchWrapper_v3(
@@ -124,7 +182,7 @@ def _load_weights(network: nn.Module, weights: bytes, device: torch.device) -> n
 def _forward(
     model: VerifierModel, parts: Sequence[Part], is_train: bool
 ) -> tuple[Scores, Callable[[Gradients], None]]:
-    encoding = model.encoder.encode(pairs_of(parts), is_train=is_train)
+    encoding = model.encode(parts, is_train=is_train)
     batch = model.make_batch(parts, encoding)
     if encoding.backprop is not None:
         batch.states.requires_grad_()

@@ -9,7 +9,6 @@ from safetensors import safe_open
 
 from ..encoders.pair import PairEncoder
 from ..files import replacing
-from ..reading.labels import DEFAULT_LABELS
 from .model import VerifierModel
 
 WEIGHTS = Path(__file__).with_name("default.safetensors")
@@ -27,8 +26,8 @@ def fits_encoder(model: VerifierModel) -> bool:
     return _stated("encoder") == model.encoder.fingerprint
 
 
-def load(model: VerifierModel, path: Path = WEIGHTS) -> None:
-    """Build the network, and adapt a fetched encoder."""
+def load(model: VerifierModel, path: Path = WEIGHTS, keeping: tuple[str, ...] = ()) -> None:
+    """Fill a built model, but for the network's weights whose names start with `keeping`."""
     assert isinstance(model.encoder, PairEncoder)
     weights = safetensors.torch.load(path.read_bytes())
     network, adapters = (
@@ -36,7 +35,10 @@ def load(model: VerifierModel, path: Path = WEIGHTS) -> None:
         for owner in _OWNERS
     )
     model.encoder.adapt(adapters)
-    model.build(len(DEFAULT_LABELS), network)
+    own = model.network.state_dict().items()
+    model.network.load_state_dict(
+        {k: v if k.startswith(keeping) else network[k] for k, v in own}
+    )
 
 
 def export(model: VerifierModel, path: Path) -> None:
@@ -49,8 +51,8 @@ def export(model: VerifierModel, path: Path) -> None:
 
 
 def _shape(model: VerifierModel) -> str:
-    settings = asdict(model.settings)
-    return json.dumps({k: v for k, v in settings.items() if not k.endswith("dropout")})
+    settings = asdict(model.settings).items()
+    return json.dumps({k: v for k, v in settings if not k.endswith(("dropout", "task"))})
 
 
 def _stated(key: str) -> str:

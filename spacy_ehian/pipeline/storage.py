@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Mapping
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +11,8 @@ import safetensors.torch
 from ..files import replacing
 from ..reading.sources import SourceFacts
 from .model import VerifierModel, save_weights
+from .ngrams import NgramModel
+from .vocabulary import Vocabulary
 
 FORMAT_VERSION = 1
 
@@ -23,8 +26,10 @@ def pack(cfg: Json, sources: Json, model: VerifierModel) -> Files:
     documents = {
         "cfg": {"format_version": FORMAT_VERSION, "built": model.is_built, **cfg},
         "sources.json": {**sources, "facts": vars(model.facts)},
+        "vocabulary.json": asdict(model.vocabulary),
     }
     files = {name: json.dumps(value, indent=2).encode() for name, value in documents.items()}
+    files["ngrams.json"] = json.dumps(asdict(model.ngrams)).encode()
     if model.is_built:
         files["network.safetensors"] = save_weights(model.network)
         for name, content in model.encoder.to_files().items():
@@ -43,6 +48,8 @@ def unpack(files: Files, model: VerifierModel, origin: str) -> tuple[Json, Json]
             )
         sources = json.loads(files["sources.json"])
         model.facts = SourceFacts(**sources.pop("facts"))
+        model.vocabulary = Vocabulary(**json.loads(files["vocabulary.json"]))
+        model.ngrams = NgramModel(**json.loads(files["ngrams.json"]))
         if cfg.pop("built"):
             model.encoder.from_files(
                 {

@@ -8,9 +8,9 @@ import torch
 from numpy.typing import NDArray
 
 from ..encoders.base import Offsets
+from ..network.base import Network
 from ..network.loss import summed_loss
-from ..network.rule import NEITHER, REFUTES, SUPPORTS
-from ..network.tasks import Task
+from ..network.rule import NEITHER, SUPPORTS
 from ..network.types import UNKNOWN, Gold
 from ..reading.claims import STANCES
 from ..reading.selection import Part, Passage
@@ -19,6 +19,8 @@ from .model import Gradients, Scores, pair_sizes
 
 _TRAINED_FIELDS = (
     "probs",
+    "passage_probs",
+    "own_probs",
     "stance_logits",
     "sentence_logits",
     "doubt_logits",
@@ -37,7 +39,7 @@ class Lesson(NamedTuple):
 
 
 def loss_and_gradients(
-    task: Task, lessons: Sequence[Lesson], scores: Scores
+    network: Network, lessons: Sequence[Lesson], scores: Scores
 ) -> tuple[float, Gradients]:
     """Give the loss summed over claims, and its gradient for the network's output."""
     leaves = {
@@ -45,36 +47,38 @@ def loss_and_gradients(
         for name in _TRAINED_FIELDS
         if (tensor := getattr(scores.output, name)) is not None
     }
-    gold = make_gold(lessons, scores)
-    loss = summed_loss(task, scores.output._replace(**leaves), gold)
+    gold = make_gold(lessons, scores.claim_offsets, scores.output.probs.device)
+    loss = summed_loss(network, scores.output._replace(**leaves), gold)
     loss.backward()
     return loss.item(), {n: leaf.grad for n, leaf in leaves.items() if leaf.grad is not None}
 
 
-def make_gold(lessons: Sequence[Lesson], scores: Scores) -> Gold:
-    output = scores.output
-    sentences = np.full(output.sentence_logits.shape, UNKNOWN, np.float32)
-    doubts = np.full(output.claim_attention.shape, UNKNOWN, np.float32)
-    stances: list[int] = []
-    for parts, _, gold, _ in lessons:
+def make_gold(
+    lessons: Sequence[Lesson], claim_offsets: Sequence[Offsets], device: torch.device
+) -> Gold:
+    rows = [
+        (x, part, passage) for x in lessons for part in x.parts for passage in part.passages
+    ]
+    n_sentences = max(1, *(len(passage.sentences) for *_, passage in rows))
+    sentences = np.full((len(rows), n_sentences), UNKNOWN, np.float32)
+    doubts = np.full((len(rows), max(1, *map(len, claim_offsets))), UNKNOWN, np.float32)
+    stances = []
+    for row, ((parts, _, gold, _), part, passage) in enumerate(rows):
         # Gold evidence does not say which of several parts it bears on.
         evidence = gold["evidence"] if len(parts) == 1 else None
-        for part in parts:
-            for passage in part.passages:
-                row = len(stances)
-                stance, marks = passage_targets(passage, evidence)
-                stances.append(stance)
-                sentences[row, : len(marks)] = marks[: sentences.shape[1]]
-                # Gold spans do not say which of several silent articles lacks them.
-                is_known = stance in (SUPPORTS, REFUTES) or len(part.passages) == 1
-                if gold["questioned"] is not None and is_known:
-                    offsets = scores.claim_offsets[row]
-                    spans = () if stance == SUPPORTS else gold["questioned"]
-                    doubts[row, : len(offsets)] = _token_marks(part, offsets, spans)
+        stance, marks = passage_targets(passage, evidence)
+        stances.append(stance)
+        sentences[row, : len(marks)] = marks
+        # Gold spans do not say which of several silent articles lacks them.
+        is_cited = evidence is not None and stance != NEITHER
+        if gold["questioned"] is not None and (is_cited or len(part.passages) == 1):
+            offsets = claim_offsets[row]
+            spans = () if stance == SUPPORTS else gold["questioned"]
+            doubts[row, : len(offsets)] = _token_marks(part, offsets, spans)
     statements = [float(x.gold["is_statement"] is not False) for x in lessons for _ in x.parts]
 
     def tensor(values: object) -> torch.Tensor:
-        return torch.as_tensor(values, device=output.probs.device)
+        return torch.as_tensor(values, device=device)
 
     return Gold(
         labels=tensor([lesson.label for lesson in lessons]),

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import torch
 from torch import Tensor
 
-from ..network.tasks import Task
+from ..network.base import Network
 from ..reading.labels import UNVERIFIED
 from .explain import SCORE_DIGITS, Annotation, PartVerdict
 
@@ -30,14 +30,14 @@ def abstain(labels: Sequence[str], reason: str) -> Verdict:
 
 
 def decide(
-    claim: str, parts: Sequence[PartVerdict], task: Task, labels: Sequence[str]
+    claim: str, parts: Sequence[PartVerdict], network: Network, labels: Sequence[str]
 ) -> Verdict:
     def best(probs: Tensor) -> dict[str, Any]:
         return {"label": labels[int(probs.argmax())], "score": float(probs.max())}
 
     if not (parts := [part for part in parts if part.is_statement]):
         return abstain(labels, "no_statement")
-    probs = task.combine(torch.stack([part.probs for part in parts]))
+    probs = network.combine(torch.stack([part.probs for part in parts]))
     veracity = {
         **best(probs),
         "probs": dict(zip(labels, probs.tolist(), strict=True)),

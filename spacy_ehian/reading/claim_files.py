@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO, Any
 
@@ -26,20 +26,28 @@ class Row:
     articles: list[dict[str, Any]]
     info: dict[str, str]
     gold: dict[str, Any] | None
+    place: str = field(compare=False)
+    """Its file and line, for messages."""
+
+    @property
+    def label(self) -> str:
+        assert self.gold is not None
+        return self.gold["label"]
 
 
 def read_rows(path: Path, *, with_gold: bool) -> Iterator[Row]:
     """Stream a claim file. An error names the line."""
     with path.open("rb") as lines:
         for number, line in enumerate(lines, 1):
+            place = f"{path}, line {number}"
             try:
                 if text := line.decode("utf-8-sig").strip():
-                    yield parse_row(json.loads(text), with_gold=with_gold)
+                    yield parse_row(json.loads(text), with_gold=with_gold, place=place)
             except (ValueError, RecursionError) as error:
-                raise ValueError(f"{path}, line {number}: {_explain(error)}") from None
+                raise ValueError(f"{place}: {_explain(error)}") from None
 
 
-def parse_row(fields: object, *, with_gold: bool) -> Row:
+def parse_row(fields: object, *, with_gold: bool, place: str = "") -> Row:
     """with_gold: Read `label` and the `gold_` keys; else they are keys like any other."""
     if not isinstance(fields, Mapping) or not {"claim", "articles"} <= fields.keys():
         found = f"the keys {list(fields)}" if isinstance(fields, Mapping) else "no object"
@@ -53,7 +61,7 @@ def parse_row(fields: object, *, with_gold: bool) -> Row:
         gold = check_gold({"label": fields["label"], **given})
         _check_places(gold, claim, articles)
     info = check_info({key: fields.get(key) for key in INFO_KEYS})
-    return Row(fields, claim, articles, info, gold)
+    return Row(fields, claim, articles, info, gold, place)
 
 
 def add_results(fields: Mapping[str, Any], results: Mapping[str, Any]) -> dict[str, Any]:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from numbers import Integral, Real
 from reprlib import repr as short_repr
 from typing import Any
+from unicodedata import normalize
 
 MAX_CLAIM_CHARS = 200_000
 MAX_ARTICLE_CHARS = 2_000_000
@@ -36,6 +37,12 @@ class Claim:
     text: str
     articles: tuple[Article, ...]
     question: str = ""
+    speaker: str = ""
+
+
+def claim_key(text: str) -> str:
+    """The same for two typings of one claim."""
+    return " ".join(re.findall(r"\w+", normalize("NFKC", text).casefold()))
 
 
 def check_claim_text(text: object) -> str:

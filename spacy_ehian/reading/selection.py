@@ -4,8 +4,8 @@ import heapq
 import math
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple, Protocol
 
 from .claims import Article, Claim
@@ -56,11 +56,12 @@ class Passage:
     text: str
     sentences: tuple[Sentence, ...]
     n_pieces: int
+    index: "_ArticleIndex" = field(compare=False, repr=False)
 
 
 @dataclass(frozen=True)
 class Part:
-    """One sentence of a claim, with the passages chosen for it."""
+    """A sentence of a claim, or a run of them, with the passages chosen for it."""
 
     span: Span
     text: str
@@ -69,6 +70,9 @@ class Part:
     """Where the sentence starts in `text`."""
     n_pieces: int
     passages: tuple[Passage, ...]
+    sentences: tuple[Span, ...]
+    """Where they stand in the claim."""
+    speaker: str
 
 
 @dataclass(frozen=True)
@@ -94,18 +98,21 @@ class Selector:
                     f"The selector's {name} is {value!r}. Give a whole number above 0."
                 )
 
-    def __call__(self, claim: Claim, window: Window) -> Iterator[Part]:
+    def __call__(self, claim: Claim, window: Window, whole: bool = False) -> Iterator[Part]:
+        """whole: Give a part as many sentences as the window has room for."""
         question = _fit_context(claim.question, window, window.max_pieces // 8)
         wanted = find_terms(f"{question} {claim.text}")
         indexes = [
             _ArticleIndex(article, wanted, self.max_sentence_chars)
             for article in claim.articles
         ]
-        whole = split_sentences(claim.text, _MAX_PART_CHARS)
-        spans = [span for span, _ in _fit(claim.text, whole, window.max_pieces // 2, window)]
+        limit = window.max_pieces // 2
+        fitted = _fit(claim.text, split_sentences(claim.text, _MAX_PART_CHARS), limit, window)
+        runs = list(_runs(fitted, limit if whole else -1))
+        spans = [Span(run[0].start, run[-1].end) for run in runs]
         sentences = [_as_read(claim.text, span) for span in spans]
-        for span, sentence, earlier in zip(
-            spans, sentences, earlier_sentences(sentences), strict=True
+        for run, span, sentence, earlier in zip(
+            runs, spans, sentences, earlier_sentences(sentences), strict=True
         ):
             context = question + "".join(
                 _fit_context(text, window, window.max_pieces // 10) for text in earlier
@@ -117,34 +124,35 @@ class Selector:
                 index.select(terms, self._room(n_pieces, window), window)
                 for index in self._best_articles(indexes, terms)
             )
-            yield Part(span, text, len(text) - len(sentence), n_pieces, passages)
+            offset = len(text) - len(sentence)
+            yield Part(span, text, offset, n_pieces, passages, run, claim.speaker)
 
     def together(self, part: Part, window: Window) -> Part | None:
         """Give the part one passage of several articles, if each adds some of its words."""
         wanted = find_content_terms(part.text[part.offset :])
         # A pronoun with nothing to go by would be tied to another article's subject.
         held = {p: find_terms(p.text) for p in part.passages if not opens_with_pronoun(p.text)}
-        chosen: list[Article] = []
+        chosen: list[_ArticleIndex] = []
         lacking = set(wanted)
         while held and len(chosen) < _MAX_TOGETHER:
             best = max(held, key=lambda p: (len(held[p] & lacking), p.text))
             if not held[best] & lacking:
                 break
             lacking -= held.pop(best)
-            chosen.append(best.article)
+            chosen.append(best.index)
         if len(chosen) < 2:
             return None
         budget = self._room(part.n_pieces, window) // len(chosen) - 1
         text, n_pieces = "", 0
         sentences: list[Sentence] = []
-        for article in chosen:
-            index = _ArticleIndex(article, wanted, self.max_sentence_chars)
+        for index in chosen:
             passage = index.select(sorted(wanted), budget, window)
             text += f" {_BREAK}" * bool(text)
             sentences += [s._replace(offset=len(text) + s.offset) for s in passage.sentences]
             text, n_pieces = text + passage.text, n_pieces + passage.n_pieces + 1
-        weakest = min(chosen, key=lambda article: article.credibility)
-        return replace(part, passages=(Passage(weakest, text, tuple(sentences), n_pieces),))
+        weakest = min(chosen, key=lambda index: index.article.credibility)
+        joined = Passage(weakest.article, text, tuple(sentences), n_pieces, weakest)
+        return replace(part, passages=(joined,))
 
     def _room(self, n_claim_pieces: int, window: Window) -> int:
         return min(window.max_pieces - n_claim_pieces - _RESERVED_PIECES, self.max_pieces)
@@ -214,7 +222,7 @@ class _ArticleIndex:
                 passage += _BREAK
             sentences.append(Sentence(self.article, span, len(passage)))
             passage += _as_read(text, span) + " "
-        return Passage(self.article, passage[:-1], tuple(sentences), n_pieces)
+        return Passage(self.article, passage[:-1], tuple(sentences), n_pieces, self)
 
     def _candidates(
         self, terms: list[str], budget: int, window: Window
@@ -257,6 +265,19 @@ class _ArticleIndex:
             for position, share in reach.items():
                 scores[position] += weight * share
         return scores
+
+
+def _runs(sized: Iterable[tuple[Span, int]], limit: int) -> Iterator[tuple[Span, ...]]:
+    run: list[Span] = []
+    n_pieces = 0
+    for span, size in sized:
+        if run and n_pieces + size > limit:
+            yield tuple(run)
+            run, n_pieces = [], 0
+        run.append(span)
+        n_pieces += size
+    if run:
+        yield tuple(run)
 
 
 def _rarity(n_holding: int, n_all: int) -> float:

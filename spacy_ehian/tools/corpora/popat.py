@@ -4,19 +4,41 @@ from pathlib import Path
 
 import srsly
 
+from .ratings import THREE_CLASSES, recover_ratings
 from .records import Parts, Record
 
 N_FOLDS = 5
+TASKS = ("snopes", "politifact3", "politifact2")
 
 
-def popat_fold(folder: Path, fold: int) -> Parts:
+def popat_folds(assets: Path, task: str) -> list[Parts]:
     """Fold k tests on its own file, and trains on the other four."""
-    if fold not in range(N_FOLDS):
-        raise ValueError(f"The fold is {fold}. Give a number from 0 to {N_FOLDS - 1}.")
-    folds = [_read(folder / f"test_{k}.json") for k in range(N_FOLDS)]
-    test = folds.pop(fold)
-    train = [record for records in folds for record in records]
-    return {"train": train, "dev": _read(folder / "dev.json"), "test": test}
+    if task not in TASKS:
+        raise ValueError(f"The task is {task!r}. Give one of {', '.join(TASKS)}.")
+    folder = assets / "popat" / task.rstrip("23")
+    names = ["dev", *(f"test_{k}" for k in range(N_FOLDS))]
+    files = [_read(folder / f"{name}.json") for name in names]
+    if task == "politifact3":
+        files = _in_three_classes(files, assets / "liar")
+    dev, *tests = files
+    return [
+        {
+            "train": [r for own in tests if own is not test for r in own],
+            "dev": dev,
+            "test": test,
+        }
+        for test in tests
+    ]
+
+
+def _in_three_classes(files: list[list[Record]], liar: Path) -> list[list[Record]]:
+    records = [record for own in files for record in own]
+    ratings = recover_ratings(records, liar)
+    print(f"Leaving out {len(records) - len(ratings)} claims whose rating was not found")
+    return [
+        [{**r, "label": THREE_CLASSES[ratings[r["id"]]]} for r in own if r["id"] in ratings]
+        for own in files
+    ]
 
 
 def _read(path: Path) -> list[Record]:
@@ -25,6 +47,7 @@ def _read(path: Path) -> list[Record]:
         {
             "id": claim_id,
             "claim": row["claim_text"],
+            "speaker": row.get("claim_source"),
             "articles": [{"text": text, "source": host} for _, text, host in row["evidences"]],
             "label": str(row["cred_label"]).lower(),
         }

@@ -15,14 +15,19 @@ Parts = dict[str, list[Record]]
 DEV_SHARE = 0.18
 
 
-def load_table(kind: str, path: Path) -> list[Record]:
+def load_table(kind: str, path: Path, **options: object) -> list[Record]:
     """Read a "json" or "csv" file whose rows share one schema."""
     import datasets
 
     datasets.disable_progress_bars()
     # `load_dataset` would report each use to the hub; these readers are local.
     read = getattr(datasets.Dataset, f"from_{kind}")
-    return read(str(path)).to_list()
+    try:
+        return read(str(path), **options).to_list()
+    except (datasets.exceptions.DatasetsError, ValueError) as error:
+        raise ValueError(
+            f"{path} has no rows that can be read: {error.__cause__ or error}"
+        ) from None
 
 
 def write(parts: Parts, folder: Path) -> None:

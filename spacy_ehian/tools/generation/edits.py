@@ -9,7 +9,7 @@ from .grammar import is_negative, main_verb, mark, negate
 from .lexicon import counterparts, words
 from .seeds import Seed
 
-_NAME = re.compile(r"(?<=[a-z,] )[A-Z][a-z]+(?: [A-Z][a-z]+){0,2}\b(?![ -][A-Z0-9])")
+NAME = re.compile(r"(?<=[a-z,] )[A-Z][a-z]+(?: [A-Z][a-z]+){0,2}\b(?![ -][A-Z0-9])")
 _PLACE_BEFORE = (" in ", " at ", " near ", " from ")
 _CALENDAR = ("month", "weekday")
 _UNITS = (*names.MEASURES, "currency", "scale")
@@ -95,7 +95,7 @@ def _figure_swaps(claim: str, rng: Random) -> Iterator[Swap]:
 def _name_swaps(seed: Seed, rng: Random) -> Iterator[Swap]:
     # With another subject a claim is unverified, not false.
     verb = main_verb(seed.claim)
-    for found in _NAME.finditer(seed.claim, verb.end if verb else len(seed.claim)):
+    for found in NAME.finditer(seed.claim, verb.end if verb else len(seed.claim)):
         name, before = found.group(), seed.claim[: found.start()]
         if name in (seed.title or "") or any(name in words(kind) for kind in _CALENDAR):
             continue

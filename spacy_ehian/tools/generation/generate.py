@@ -11,6 +11,7 @@ from ...reading.terms import find_content_terms
 from ..corpora.records import Record, write
 from ..errors import run
 from . import scenes
+from .counterfactuals import counterfactuals
 from .drafts import to_record
 from .frames import invented_seed
 from .seeds import Seed, annotated_seeds, quoted_seeds
@@ -18,6 +19,8 @@ from .seeds import Seed, annotated_seeds, quoted_seeds
 # The other sets' claims are tied too loosely to their evidence to be edited.
 _ANNOTATED = ("fm2", "scifact", "wice")
 _QUOTED = (*_ANNOTATED, "climate-fever")
+_CHANGED = (*_QUOTED, "healthver")
+_SECOND_STAGE_DIVISOR = 16
 # The weight of each scene among the examples.
 _SHARES: dict[scenes.Scene, int] = {
     scenes.plain: 25,
@@ -59,9 +62,15 @@ def generate(train: Mapping[str, list[Record]], size: int, rng: Random) -> Itera
 
 
 def main(corpus: Path, size: int, seed: int = 0) -> None:
-    """Add SIZE examples to the mixture in CORPUS."""
-    train = {name: list(srsly.read_jsonl(corpus / name / "train.jsonl")) for name in _QUOTED}
+    """Add SIZE examples to the mixture in CORPUS, and write those of the second stage."""
+    train = {name: list(srsly.read_jsonl(corpus / name / "train.jsonl")) for name in _CHANGED}
     write({"generated": list(generate(train, size, Random(seed)))}, corpus / "mixture")
+    rng = Random(seed + 1)
+    second_stage = {
+        "counterfactuals": list(counterfactuals([r for n in _CHANGED for r in train[n]], rng)),
+        "generated": list(generate(train, size // _SECOND_STAGE_DIVISOR, rng)),
+    }
+    write(second_stage, corpus / "second-stage")
 
 
 if __name__ == "__main__":

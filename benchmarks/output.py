@@ -1,0 +1,19 @@
+"""Write a benchmark's figures."""
+
+import json
+from pathlib import Path
+
+from spacy_ehian.files import replacing
+
+
+def write_results(results: dict, path: Path) -> None:
+    with replacing(path) as file:
+        file.write(f"{json.dumps(_rounded(results), indent=2)}\n".encode())
+
+
+def _rounded(value: object) -> object:
+    if isinstance(value, dict):
+        return {key: _rounded(own) for key, own in value.items()}
+    if isinstance(value, list):
+        return list(map(_rounded, value))
+    return round(float(value), 4) if isinstance(value, float) else value

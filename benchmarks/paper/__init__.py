@@ -1,0 +1,1 @@
+"""The tables of Wu et al. (2020), on the public folds."""

@@ -1,0 +1,66 @@
+"""Which systems are trained on which folds, and with what config."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from thinc.api import Config
+
+from spacy_ehian.network.ehian import ABLATIONS
+from spacy_ehian.network.fusions import FUSIONS, GATED_AFFINE
+from spacy_ehian.systems import compose
+from spacy_ehian.tools.corpora.popat import N_FOLDS, TASKS
+from spacy_ehian.tools.corpora.records import stable_hash
+
+BENCHMARK = "configs/benchmark.cfg"
+MAIN = (
+    "svm",
+    "cnn",
+    "lstm",
+    "declare",
+    "han",
+    "han-ba",
+    "defend",
+    "ehian",
+    "linear",
+    "ehian-best",
+)
+PAPER_TASKS = ("snopes", "politifact3")
+
+# By name: the system that a variant starts from, and what it changes in the model.
+VARIANTS = {
+    **{f"ehian-no-{part}": ("ehian", {"without": part}) for part in ABLATIONS},
+    **{f"ehian-{f}": ("ehian", {"fusion": f}) for f in FUSIONS if f != GATED_AFFINE},
+}
+
+
+class Run(NamedTuple):
+    task: str
+    system: str
+    fold: int
+
+    def config(self) -> Config:
+        name, changes = VARIANTS.get(self.system, (self.system, {}))
+        config = compose(name, BENCHMARK)
+        config["components"]["ehian"]["model"].update(changes)
+        return config
+
+    def digest(self) -> str:
+        """A recorded run is done again if this has changed."""
+        return stable_hash(self.config().to_str(interpolate=False))[:12]
+
+    @property
+    def is_audited(self) -> bool:
+        return self.fold == 0 and self.system in MAIN and self.task in TASKS
+
+
+def planned_runs() -> Iterator[Run]:
+    """The headline systems come first, so that a runner that is stopped has those."""
+    groups = [
+        (TASKS, MAIN, N_FOLDS),
+        (("rumoureval",), ("defend",), N_FOLDS),
+        (PAPER_TASKS, VARIANTS, N_FOLDS),
+        (PAPER_TASKS, ("ehian-full",), 1),
+    ]
+    for tasks, systems, n_folds in groups:
+        for fold in range(n_folds):
+            yield from (Run(task, system, fold) for task in tasks for system in systems)

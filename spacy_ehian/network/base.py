@@ -1,0 +1,80 @@
+"""What every system shares: its input layer, and how its verdict is finished."""
+
+from typing import ClassVar
+
+import torch
+from torch import Tensor, nn
+
+from .layers import Tokens, pad
+from .types import Batch, Output, Settings, Sizes
+
+# The layers are surer than the linear model, but no better.
+_LAYERS_SHARE = 0.2
+
+
+class Network(nn.Module):
+    reads_articles: ClassVar[bool] = True
+    reads_whole_claims: ClassVar[bool] = False
+    """Whether a claim's sentences are read together, not each as a part."""
+    embeds_names: ClassVar[bool] = False
+    """Whether domains and speakers have vectors of their own."""
+
+    temperature: Tensor
+
+    def __init__(self, settings: Settings, sizes: Sizes) -> None:
+        super().__init__()
+        self.temperature = nn.Buffer(torch.ones(1))
+
+    def forward(self, batch: Batch) -> Output:
+        return self.decide(self.review(self.read(batch), batch), batch)
+
+    def read(self, batch: Batch) -> Output:
+        """Run the system's own layers."""
+        raise NotImplementedError
+
+    def review(self, output: Output, batch: Batch) -> Output:
+        """Add what is learned apart from those layers."""
+        if batch.ngram_logits is None:
+            return output
+        logits = batch.ngram_logits + _LAYERS_SHARE * _log(output.probs)
+        return output._replace(probs=logits.softmax(-1), own_probs=output.probs)
+
+    def decide(self, output: Output, batch: Batch) -> Output:
+        """Calibrate the verdict."""
+        return output._replace(probs=(_log(output.probs) / self.temperature).softmax(-1))
+
+    def combine(self, probs: Tensor) -> Tensor:
+        """Turn the (n_parts, n_labels) probabilities of a claim's parts into its own."""
+        return probs.mean(0)
+
+
+class Embedding(nn.Module):
+    """Project the encoder's states, and cut them into claims and articles."""
+
+    def __init__(self, settings: Settings, sizes: Sizes) -> None:
+        super().__init__()
+        self.projection = nn.Linear(sizes.input_width, settings.width)
+        self.norm = nn.LayerNorm(settings.width)
+        self.match_vector = nn.Parameter(torch.randn(settings.width) / 2)
+        self.dropout = nn.Dropout(settings.dropout)
+        self.claim_dropout = nn.Dropout(settings.claim_dropout)
+        self.article_dropout = nn.Dropout(settings.article_dropout)
+
+    def forward(self, batch: Batch) -> tuple[Tokens, Tokens]:
+        """Give one row of each for every passage."""
+        states = self.dropout(self.norm(self.projection(batch.states)))
+        states = states + batch.matches[:, None] * self.match_vector
+        starts = batch.starts
+        claim = pad(states, starts, batch.claim_lengths)
+        article = pad(states, starts + batch.claim_lengths, batch.passage_lengths)
+        return _hide(claim, self.claim_dropout), _hide(article, self.article_dropout)
+
+
+def _log(probs: Tensor) -> Tensor:
+    return probs.clamp(min=1e-12).log()
+
+
+def _hide(tokens: Tokens, dropout: nn.Dropout) -> Tokens:
+    if not (dropout.training and dropout.p):
+        return tokens
+    return Tokens(tokens.states * (dropout(tokens.mask) > 0)[..., None], tokens.mask)

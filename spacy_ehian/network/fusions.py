@@ -1,0 +1,57 @@
+"""Ways to fuse an article's tokens with its source vector: eq. 7-10, and their rivals.
+
+Each takes (n, length, width) evidence and (n, 1, source_width) sources.
+"""
+
+from collections.abc import Callable
+
+import torch
+from torch import Tensor, nn
+
+
+class GatedAffine(nn.Module):
+    """Eq. 7-10, with alpha taking the source vector, as eq. 10 has it."""
+
+    def __init__(self, width: int, source_width: int) -> None:
+        super().__init__()
+        self.alpha = nn.Linear(source_width, width)
+        self.beta = nn.Linear(width, width)
+        self.gamma = nn.Linear(width, width)
+
+    def forward(self, evidence: Tensor, sources: Tensor) -> Tensor:
+        return self.beta(evidence).sigmoid() * self.alpha(sources) + self.gamma(evidence)
+
+
+class _Rival(nn.Module):
+    """Map the source to `n_maps` vectors, and project what `fuse` joins back to the width."""
+
+    def __init__(self, width: int, source_width: int, fusion: str) -> None:
+        super().__init__()
+        self.fusion = fusion
+        self.n_maps, n_joined, _ = _RIVALS[fusion]
+        self.source = nn.Linear(source_width, self.n_maps * width)
+        self.output = nn.Linear(n_joined * width, width) if n_joined > 1 else nn.Identity()
+
+    def forward(self, evidence: Tensor, sources: Tensor) -> Tensor:
+        *_, fuse = _RIVALS[self.fusion]
+        sections = fuse(evidence, *self.source(sources).chunk(self.n_maps, -1))
+        return self.output(torch.cat(torch.broadcast_tensors(*sections), -1))
+
+
+# By name: how many vectors the source gives, how many are joined, and what they are.
+_RIVALS: dict[str, tuple[int, int, Callable[..., list[Tensor]]]] = {
+    "concatenation": (1, 2, lambda e, a: [e, a]),
+    "addition": (1, 1, lambda e, a: [e + a]),
+    "heuristics": (1, 4, lambda e, a: [e, a, e * a, e - a]),
+    "affine": (2, 1, lambda e, scale, shift: [scale * e + shift]),
+    "gate": (1, 1, lambda e, gate: [gate.sigmoid() * e]),
+    "gate-concatenation": (2, 2, lambda e, gate, a: [gate.sigmoid() * e, a]),
+}
+GATED_AFFINE = "gated-affine"
+FUSIONS = (GATED_AFFINE, *_RIVALS)
+
+
+def make_fusion(name: str, width: int, source_width: int) -> nn.Module:
+    if name == GATED_AFFINE:
+        return GatedAffine(width, source_width)
+    return _Rival(width, source_width, name)

@@ -1,0 +1,144 @@
+"""`spacy-ehian train`, on a user's own file."""
+
+import pytest
+import spacy
+import srsly
+import torch
+from helpers import ROWS, invoke, results, verify, write
+from hypothesis import given
+from hypothesis import strategies as st
+
+from spacy_ehian.encoders.base import Pair
+from spacy_ehian.encoders.cache import StateCache
+from spacy_ehian.reading.claims import claim_key
+from spacy_ehian.tools.splitting import read_parts
+
+
+def rows(labels=("true", "false"), n=20):
+    texts = ["The board said that it is so.", "No one has seen the ferry."]
+    return [
+        {
+            "claim": f"The ferry has {i} seats.",
+            "articles": [texts[i % 2]],
+            "label": labels[i % 2],
+        }
+        for i in range(n)
+    ]
+
+
+def train(folder, *options, data=None, output="out"):
+    path = write(folder / "in.jsonl", *(data or rows()))
+    return invoke("train", path, "--output", folder / output, *options)
+
+
+def test_a_named_system_is_trained_calibrated_and_the_same_for_a_seed(tiny_encoder, tmp_path):
+    options = "--system", "han", "--encoder", tiny_encoder, "--max-steps", 40
+    printed = train(tmp_path, *options)
+    assert "Trained on 16 claims. On the 4 dev claims" in printed
+    scores = srsly.read_json(tmp_path / "out/scores.json")
+    assert (scores["before"], scores["after"]["macro_f1"]) == (None, 1)
+    nlp = spacy.load(tmp_path / "out")
+    assert nlp.get_pipe("ehian").model.network.temperature < 1
+    assert nlp.resume_training().L2 == 0.01
+    assert {path.name for path in tmp_path.iterdir()} == {"in.jsonl", "out"}
+    train(tmp_path, *options, output="again")
+    assert results(verify(spacy.load(tmp_path / "again"))) == results(verify(nlp))
+
+
+@pytest.mark.default_model
+@pytest.mark.parametrize("labels", [("refuted", "supported"), ("sent", "held")])
+def test_the_default_model_is_fine_tuned(default_nlp, tmp_path, labels):
+    is_new = labels[0] == "sent"
+    printed = train(tmp_path, data=rows(labels))
+    assert ("a new task layer" in printed) == is_new
+    scores = srsly.read_json(tmp_path / "out/scores.json")
+    assert scores["after"]["macro_f1"] == 1
+    assert scores["before"] is None if is_new else scores["before"]["macro_f1"] < 1
+    verify(default_nlp)
+    tuned, shipped = (
+        nlp.get_pipe("ehian").model for nlp in (spacy.load(tmp_path / "out"), default_nlp)
+    )
+    assert tuned.encoder.adapters.keys() == shipped.encoder.adapters.keys()
+    weights = (model.network.embedding.projection.weight for model in (tuned, shipped))
+    assert 0.5 < torch.cosine_similarity(*(own.flatten() for own in weights), dim=0) < 0.9999
+
+
+@pytest.mark.parametrize(
+    ("data", "dev", "message"),
+    [
+        (rows(("true", "TRUE")), None, "line 1 has the label 'true', and so has every other"),
+        (rows((None, None)), None, 'No line of .* has a "label"'),
+        (rows(n=2), None, "too few claims"),
+        (
+            rows(),
+            [ROWS[0], {**rows()[3], "claim": "the FERRY has 3 seats"}],
+            "dev.jsonl, line 2 has the claim of .*in.jsonl, line 4",
+        ),
+        (rows(), [ROWS[0], {**ROWS[1], "label": "satire"}], "line 2 has the label 'satire'"),
+        (
+            [*rows(), {**ROWS[0], "gold_evidence": [{"article": 0, "start": 0, "end": 999}]}],
+            None,
+            "line 21: Gold evidence 0 lies outside article 0",
+        ),
+    ],
+)
+def test_a_fault_in_the_data_is_named_before_any_work(tmp_path, data, dev, message):
+    options = ["--dev", write(tmp_path / "dev.jsonl", *dev)] if dev else []
+    with pytest.raises(ValueError, match=message):
+        train(tmp_path, "--encoder", tmp_path / "none", *options, data=data)
+    assert not (tmp_path / "out").exists()
+
+
+def test_claims_with_no_articles_are_named(tiny_encoder, tmp_path):
+    data = [{**row, "articles": []} for row in rows()]
+    with pytest.raises(ValueError, match=r"line \d+ has no articles"):
+        train(tmp_path, "--system", "han", "--encoder", tiny_encoder, data=data)
+    assert [path.name for path in tmp_path.iterdir()] == ["in.jsonl"]
+
+
+def test_an_earlier_pipeline_is_never_replaced(tmp_path):
+    (tmp_path / "out").mkdir()
+    (tmp_path / "out/meta.json").write_text("{}")
+    with pytest.raises(ValueError, match="exists already"):
+        train(tmp_path)
+
+
+def test_an_unknown_system_lists_the_known(tmp_path):
+    with pytest.raises(ValueError, match="no system or config 'bert'.*declare"):
+        train(tmp_path, "--system", "bert")
+
+
+@given(
+    st.lists(st.tuples(st.integers(0, 30), st.sampled_from("abc")), max_size=60), st.integers(0)
+)
+def test_a_split_keeps_every_line_and_parts_no_claim(tmp_path_factory, lines, seed):
+    given_rows = rows() + [{**rows(n=31)[i], "label": label} for i, label in lines]
+    given_rows += [{**row, "claim": f"Also, {row['claim']}"} for row in rows()]
+    path = write(tmp_path_factory.mktemp("split") / "in", *given_rows)
+    train_rows, dev_rows = read_parts(path, None, seed, print)
+    assert len({row.place for row in train_rows + dev_rows}) == len(given_rows)
+    assert {claim_key(r.claim) for r in train_rows}.isdisjoint(
+        claim_key(r.claim) for r in dev_rows
+    )
+
+
+def test_cached_states_are_the_encoders_and_never_another_encoders(nlp, tmp_path, monkeypatch):
+    encoder = nlp.get_pipe("ehian").model.encoder
+    pairs = [Pair(row["claim"], row["articles"][0]["text"][:60]) for row in ROWS[:2] * 2]
+    expected = encoder.encode(pairs, is_train=False)
+    StateCache(encoder, tmp_path).encode(pairs[:2])
+    monkeypatch.setattr(encoder, "encode", None)
+    found = StateCache(encoder, tmp_path).encode(pairs)
+    for name in ("states", "summaries", "stances"):
+        assert getattr(found, name).allclose(getattr(expected, name), atol=1e-2)
+    assert [x.tolist() for x in found.claim_offsets] == [
+        x.tolist() for x in expected.claim_offsets
+    ]
+    encoder.adapt(
+        {
+            "classifier.up": found.states[:3, :1].clone(),
+            "classifier.down": found.states[:1].clone(),
+        }
+    )
+    with pytest.raises(TypeError, match="not callable"):
+        StateCache(encoder, tmp_path).encode(pairs)
