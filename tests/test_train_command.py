@@ -106,6 +106,9 @@ def test_an_earlier_pipeline_is_never_replaced(tmp_path):
 def test_an_unknown_system_lists_the_known(tmp_path):
     with pytest.raises(ValueError, match="no system or config 'bert'.*declare"):
         train(tmp_path, "--system", "bert")
+    (tmp_path / "mine.cfg").write_text("[training]\nmax_steps = 5\n")
+    with pytest.raises(ValueError, match="mine.cfg names no architecture"):
+        train(tmp_path, "--system", tmp_path / "mine.cfg")
 
 
 @given(

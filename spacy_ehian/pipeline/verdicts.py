@@ -8,7 +8,9 @@ from torch import Tensor
 
 from ..network.base import Network
 from ..reading.labels import UNVERIFIED
-from .explain import SCORE_DIGITS, Annotation, PartVerdict
+from .explain import PartVerdict
+from .readings import Annotation
+from .words import SCORE_DIGITS
 
 
 class Verdict(NamedTuple):

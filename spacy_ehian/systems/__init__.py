@@ -36,4 +36,9 @@ def compose(*systems: str) -> "Config":
             reading = {key: component["model"][key] for key in ("encoder", "selector")}
             component["model"] = {_KIND: model[_KIND], **reading}
         config = config.merge(changes)
+    if _KIND not in config["components"]["ehian"]["model"]:
+        raise ValueError(
+            f"{', '.join(systems)} names no architecture. Give a system before it, such as "
+            f"{DEFAULT} or ehian."
+        )
     return config
