@@ -117,7 +117,7 @@ def _rarity(counts: Any) -> NDArray[np.float64]:
 
 
 def _telling(counts: Any, labels: Sequence[int]) -> NDArray[np.float64]:
-    """How far a term's frequency differs between labels (Wang and Manning, 2012)."""
+    """How far a term's frequency differs between labels."""
     found = np.array([1 + counts[np.equal(labels, own)].getnnz(0) for own in sorted({*labels})])
     return np.log(found / found.sum(1, keepdims=True)).std(0)
 
