@@ -72,13 +72,13 @@ def tiny_config(folder, encoder="Pair", task="stance", **encoder_settings):
     }
 
 
-def train(config, n_steps=60, nlp=None, rows=ROWS):
+def train(config, n_steps=60, nlp=None, rows=ROWS, rate=0.01):
     fix_random_seed(0)
     nlp = nlp or spacy.blank("en")
     nlp.add_pipe("ehian", config=config)
     examples = [make_example(nlp, make_doc(nlp, parse_row(r, with_gold=True))) for r in rows]
     optimizer = nlp.initialize(lambda: examples)
-    optimizer.learn_rate = 0.01
+    optimizer.learn_rate = rate
     for _ in range(n_steps):
         nlp.update(examples, sgd=optimizer)
     return nlp

@@ -37,7 +37,8 @@ def fetched(folder, kind, **settings):
 @pytest.mark.parametrize("kind", ENCODERS)
 def test_trains_saves_and_loads(tiny_encoder, tmp_path, kind, task):
     folder = shutil.copytree(tiny_encoder, tmp_path / "encoder")
-    nlp = train(tiny_config(str(folder), kind, task), n_steps=100)
+    # At a higher rate, the loss of a transformer that is being tuned spikes.
+    nlp = train(tiny_config(str(folder), kind, task), n_steps=150, rate=0.005)
     docs = list(nlp.pipe(sample_docs(nlp)))
     assert [doc._.veracity.label for doc in docs] == [row["label"] for row in ROWS]
 

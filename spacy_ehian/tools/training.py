@@ -63,7 +63,7 @@ def train_on_rows(
     _choose_task(config["components"]["ehian"], train_rows, say)
     _choose_steps(config["training"], len(train_rows), max_steps)
     output.parent.mkdir(parents=True, exist_ok=True)
-    # Beside the output: states can outgrow /tmp, and the last step is then a rename.
+    # Beside the output: states need room, and the last step is then a rename.
     with TemporaryDirectory(dir=output.parent, prefix=f".{output.name}.") as folder:
         work = Path(folder)
         for name, rows in (("train", train_rows), ("dev", dev_rows)):
