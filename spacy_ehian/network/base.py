@@ -5,7 +5,7 @@ from typing import ClassVar
 import torch
 from torch import Tensor, nn
 
-from .layers import Tokens, pad
+from .layers import Tokens, pad, safe_log
 from .types import Batch, Output, Settings, Sizes
 
 # The layers are surer than the linear model, but no better.
@@ -36,16 +36,19 @@ class Network(nn.Module):
         """Add what is learned apart from those layers."""
         if batch.ngram_logits is None:
             return output
-        logits = batch.ngram_logits + _LAYERS_SHARE * _log(output.probs)
+        logits = batch.ngram_logits + _LAYERS_SHARE * safe_log(output.probs)
         return output._replace(probs=logits.softmax(-1), own_probs=output.probs)
 
     def decide(self, output: Output, batch: Batch) -> Output:
         """Calibrate the verdict."""
-        return output._replace(probs=(_log(output.probs) / self.temperature).softmax(-1))
+        return output._replace(probs=(safe_log(output.probs) / self.temperature).softmax(-1))
 
     def combine(self, probs: Tensor) -> Tensor:
         """Turn the (n_parts, n_labels) probabilities of a claim's parts into its own."""
         return probs.mean(0)
+
+    def by_claim(self, probs: Tensor, parts_per_claim: list[int]) -> Tensor:
+        return torch.stack([self.combine(own) for own in probs.split(parts_per_claim)])
 
 
 class Embedding(nn.Module):
@@ -68,10 +71,6 @@ class Embedding(nn.Module):
         claim = pad(states, starts, batch.claim_lengths)
         article = pad(states, starts + batch.claim_lengths, batch.passage_lengths)
         return _hide(claim, self.claim_dropout), _hide(article, self.article_dropout)
-
-
-def _log(probs: Tensor) -> Tensor:
-    return probs.clamp(min=1e-12).log()
 
 
 def _hide(tokens: Tokens, dropout: nn.Dropout) -> Tokens:

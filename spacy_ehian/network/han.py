@@ -4,7 +4,7 @@ import torch
 from torch import Tensor, nn
 
 from .base import Embedding, Network
-from .layers import Tokens, group, mask_bias, pool, sum_by
+from .layers import Tokens, group, mask_bias, pool, safe_log, sum_by
 from .recurrent import WordEncoder
 from .types import Batch, Output, Settings, Sizes
 
@@ -64,7 +64,7 @@ class HAN(Network):
         return Output(
             self.classifier(self.dropout(pooled)).softmax(-1),
             passage_weights=by_sentence.amax(1),
-            sentence_logits=by_sentence.clamp(min=1e-12).log(),
+            sentence_logits=safe_log(by_sentence),
             passage_attention=found.attention,
             claim_attention=claim_attention[batch.part_ids],
         )

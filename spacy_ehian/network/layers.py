@@ -70,16 +70,24 @@ def max_by(values: Tensor, groups: Tensor, n_groups: int) -> Tensor:
     )
 
 
+def safe_log(probs: Tensor) -> Tensor:
+    return probs.clamp(min=1e-12).log()
+
+
+def sentence_members(sentence_ids: Tensor) -> Tensor:
+    """(P, A, S): 1 where a token is in a sentence."""
+    n_sentences = max(int(sentence_ids.max()) + 1, 1)
+    return functional.one_hot(sentence_ids + 1, n_sentences + 1)[..., 1:]
+
+
 def sum_by_sentence(values: Tensor, sentence_ids: Tensor) -> Tensor:
     """Sum (P, A) values into (P, S)."""
-    n_sentences = max(int(sentence_ids.max()) + 1, 1)
-    member = functional.one_hot(sentence_ids + 1, n_sentences + 1)[..., 1:]
-    return (values[:, None] @ member.to(values.dtype))[:, 0]
+    return (values[:, None] @ sentence_members(sentence_ids).to(values))[:, 0]
 
 
 def rank_sentences(attention: Tensor, sentence_ids: Tensor) -> Tensor:
     """Give sentences logits by the attention that their tokens have."""
-    return sum_by_sentence(attention, sentence_ids).clamp(min=1e-12).log()
+    return safe_log(sum_by_sentence(attention, sentence_ids))
 
 
 def average_article(tokens: Tokens, weights: Tensor, groups: Tensor, n_groups: int) -> Tokens:

@@ -47,7 +47,7 @@ def _verdict_loss(network: Network, output: Output, gold: Gold) -> Tensor:
         log_probs = torch.stack([own.mean(0) for own in pairs])
     else:
         probs = output.probs if output.own_probs is None else output.own_probs
-        log_probs = log(torch.stack([*map(network.combine, probs.split(gold.parts_per_claim))]))
+        log_probs = log(network.by_claim(probs, gold.parts_per_claim))
     return functional.nll_loss(log_probs, gold.labels, reduction="none") @ gold.weights
 
 

@@ -8,7 +8,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from .layers import masked_mean, pad
+from .layers import masked_mean, pad, safe_log, sentence_members
 from .rule import weigh_stances
 from .types import N_SENTENCE_CUES, N_WORD_CUES, Batch, Output
 
@@ -19,7 +19,6 @@ _FIRST_READING_SHARE = 0.25
 _DOUBT_PRIOR = -3.0
 # Of the support, for a word that is surely in doubt. Annotators often forgive one.
 _MAX_LOSS = 0.75
-_LOG_FLOOR = 1e-12
 
 
 class Marker(nn.Module):
@@ -58,7 +57,7 @@ class Review(nn.Module):
         doubts = self.words(claim.states, batch.word_cues) + _DOUBT_PRIOR
         n_sentences = output.sentence_logits.shape[1]
         sentences = self.sentences(
-            _sentence_states(batch, n_sentences), batch.sentence_cues[:, :n_sentences]
+            _sentence_states(batch), batch.sentence_cues[:, :n_sentences]
         )
         return output._replace(
             doubt_logits=doubts + _FIRST_READING_SHARE * output.doubt_logits,
@@ -86,15 +85,15 @@ class Review(nn.Module):
             probs=probs,
             passage_weights=weights,
             relevance=1 - neither,
-            stance_logits=stances.clamp(min=_LOG_FLOOR).log(),
+            stance_logits=safe_log(stances),
         )
 
 
-def _sentence_states(batch: Batch, n_sentences: int) -> Tensor:
+def _sentence_states(batch: Batch) -> Tensor:
     """(P, S, width): how each sentence's mean state differs from its passage's others."""
     starts = batch.starts + batch.claim_lengths
     passage = pad(batch.states, starts, batch.passage_lengths).states
-    member = functional.one_hot(batch.sentence_ids + 1, n_sentences + 1)[..., 1:].to(passage)
+    member = sentence_members(batch.sentence_ids).to(passage)
     sizes = member.sum(1)
     means = member.mT @ passage / sizes.clamp(min=1)[..., None]
     return means - masked_mean(means, sizes.clamp(max=1))[:, None]

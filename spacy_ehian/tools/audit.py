@@ -36,6 +36,7 @@ def audit(nlp: Language, rows: Sequence[Row]) -> dict[str, Any]:
         )
     given = _predict(nlp, rows)
     draws = draw_claims(len(rows), np.random.default_rng(0))
+    given_f1 = resampled_f1(gold, given, draws)
 
     def score(changed: list[Row]) -> dict[str, Any] | None:
         altered = [i for i, row in enumerate(rows) if changed[i] != row]
@@ -43,7 +44,7 @@ def audit(nlp: Language, rows: Sequence[Row]) -> dict[str, Any]:
             return None
         found = dict(zip(altered, _predict(nlp, (changed[i] for i in altered)), strict=True))
         predicted = [found.get(i, label) for i, label in enumerate(given)]
-        falls = resampled_f1(gold, given, draws) - resampled_f1(gold, predicted, draws)
+        falls = given_f1 - resampled_f1(gold, predicted, draws)
         return {
             "macro_f1": score_labels(gold, predicted)["macro_f1"],
             "fall_95_percent_interval": interval(falls),

@@ -35,8 +35,7 @@ def calibrate(
     def find_probs() -> Tensor:
         network.temperature = temperature * shift.exp()
         probs = torch.cat([network.decide(*own).probs for own in read])
-        by_claim = probs.split([len(lesson.parts) for lesson in lessons])
-        return restrict(torch.stack([network.combine(own) for own in by_claim]))
+        return restrict(network.by_claim(probs, [len(lesson.parts) for lesson in lessons]))
 
     def surprise() -> Tensor:
         optimizer.zero_grad()
