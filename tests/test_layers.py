@@ -9,6 +9,7 @@ from torch.nn.utils.rnn import pad_sequence
 from spacy_ehian.network import fusions, layers
 from spacy_ehian.network.ehian import ABLATIONS, EHIAN, EHIANSettings
 from spacy_ehian.network.layers import Tokens
+from spacy_ehian.network.recurrent import BothWays
 from spacy_ehian.network.types import N_SENTENCE_CUES, N_WORD_CUES, Batch, Sizes
 
 WIDTH, HEADS = 8, 2
@@ -95,6 +96,22 @@ def average(articles, weights):
 
 def pool(scorer, x):
     return softmax(linear(scorer, x)[:, 0]) @ x
+
+
+def test_the_window_reads_neighbours_in_order():
+    layer, (tokens, x) = randomised(layers.Window(WIDTH, 3)), padded(4)
+    around = np.pad(x, [(1, 1), (0, 0)])
+    joined = np.array([around[i : i + 3].ravel() for i in range(4)])
+    check(layer(tokens).states[0], x + np.maximum(linear(layer.filter, joined), 0))
+
+
+@pytest.mark.parametrize("kind", [torch.nn.GRU, torch.nn.LSTM])
+def test_both_ways_is_a_bidirectional_layer_that_ignores_padding(kind):
+    layer, (tokens, x) = BothWays(kind, WIDTH), padded(5)
+    reference = kind(WIDTH, WIDTH // 2, bidirectional=True)
+    back = {f"{name}_reverse": value for name, value in layer.back.state_dict().items()}
+    reference.load_state_dict({**layer.onward.state_dict(), **back})
+    check(layer(tokens).states[0], reference(torch.tensor(x))[0].numpy())
 
 
 def test_multi_head_attention():
@@ -220,13 +237,11 @@ def test_global_interaction_and_the_papers_task_layer():
     network, part = make_network("pooled"), make_part(3, 5, 7, 2)
     evidence, g, g_all = reference_pass(network, part, [1, 1, 1])
     task = network.task
-    articles = [
-        np.concatenate(
-            [pool(task.claim_score, x), pool(task.passage_score, e[6:]), e[6:].max(0)]
-        )
-        for x, e in zip(g, evidence, strict=True)
-    ]
-    pooled = pool(task.article_score, np.array(articles))
+    mean, variance = task.standardize.mean.normal_(), task.standardize.variance.uniform_()
+    own = [np.concatenate([pool(task.passage_score, e[6:]), e[6:].max(0)]) for e in evidence]
+    own = (np.array(own) - mean.numpy()) / np.sqrt(variance.numpy() + 0.01)
+    articles = np.hstack([[pool(task.claim_score, x) for x in g], own])
+    pooled = pool(task.article_score, articles)
     features = np.concatenate([pooled, pool(task.claim_score, g_all)])
     check(network(make_batch(part)).probs[0], softmax(linear(task.classifier, features)))
 

@@ -10,6 +10,7 @@ from helpers import (
     ROWS,
     assert_close,
     assert_exact_offsets,
+    claim,
     results,
     sample_docs,
     train,
@@ -17,6 +18,7 @@ from helpers import (
 )
 
 from benchmarks.paper.plan import planned_runs
+from spacy_ehian.pipeline.ngram_fields import FIELDS
 from spacy_ehian.systems import DEFAULT, NAMES, compose
 
 SYSTEMS = [name for name in NAMES if name not in (DEFAULT, "ehian-full")]
@@ -125,10 +127,18 @@ def test_every_planned_run_has_a_config_of_its_own():
         ("ehian", {"without": "all"}, "without is 'all'. Give one of iil, "),
         ("ehian", {"use_speaker": True}, "through its ngrams"),
         ("ehian-best", {"task": "stance"}, "N-grams have no stance"),
-        ("svm", {"ngrams": ["title"]}, "Give any of articles, claim"),
+        ("svm", {"ngrams": ["title"]}, "Give any of articles, frames"),
         ("han", {"use_sources": True}, "HAN cannot use sources"),
     ],
 )
 def test_a_setting_that_would_do_nothing_is_refused(system, changes, message):
     with pytest.raises(ValueError, match=message):
         spacy.blank("en").add_pipe("ehian", config=small(system, "unused", **changes))
+
+
+def test_the_linear_model_reads_around_the_claims_words(nlp):
+    article = "No town bans umbrellas. It was one of many a hoax."
+    [part] = nlp.get_pipe("ehian").read_parts(claim(nlp, "Town bans umbrella.", [article]))
+    assert {"no _", "_ _", "_ it", "hoax"} <= set(FIELDS["frames"].terms(part))
+    assert "town" not in FIELDS["frames"].terms(part)
+    assert FIELDS["nearby"].terms(part) == ["no", "it", "was", "one"]

@@ -3,7 +3,6 @@
 import io
 import resource
 import time
-from collections import defaultdict
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -12,6 +11,7 @@ from spacy.training.initialize import init_nlp
 
 from spacy_ehian.pipeline.component import find_verifier
 from spacy_ehian.pipeline.corpus import read_docs
+from spacy_ehian.pipeline.model import Memory
 from spacy_ehian.pipeline.scorer import score_verdicts
 from spacy_ehian.reading.claim_files import read_rows
 from spacy_ehian.tools.audit import audit
@@ -20,8 +20,8 @@ from spacy_ehian.tools.training import fit
 from .plan import Run
 from .replies import rank_replies
 
-# What this process has selected, by how it was read. The folds share their claims.
-_SELECTED: dict[tuple, dict] = defaultdict(dict)
+# What this process has read, by how it was read. The folds share their claims.
+_MEMORIES: dict[tuple, Memory] = {}
 
 
 def train_and_score(run: Run, corpus: Path) -> dict:
@@ -31,8 +31,9 @@ def train_and_score(run: Run, corpus: Path) -> dict:
     nlp = init_nlp(config)
     model = find_verifier(nlp).model
     reading = model.selector, model.encoder.name, model.system.reads_whole_claims
+    memory = _MEMORIES.setdefault(reading, Memory(corpus / "states"))
     with TemporaryDirectory(dir=corpus) as work:
-        nlp = fit(nlp, Path(work), corpus / "states", _SELECTED[reading], log=io.StringIO())
+        nlp = fit(nlp, Path(work), memory, log=io.StringIO())
     return {
         "fold": run.fold,
         "config": run.digest(),

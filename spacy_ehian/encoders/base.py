@@ -14,6 +14,8 @@ from tokenizers import Tokenizer
 from torch import Tensor
 
 Offsets = NDArray[np.int64]
+Pieces = tuple[NDArray[np.int32], Offsets]
+"""A text's word pieces: their ids, and where they stand."""
 
 
 class Pair(NamedTuple):
@@ -29,6 +31,7 @@ class Encoding:
     claim_offsets, passage_offsets: For each pair, its tokens' (start, end).
     summaries: (n_pairs, width). From an encoder that reads a pair as one text.
     stances: (n_pairs, 3). An NLI model's logits: supports, refutes, neither.
+    state_rows: (n_tokens,). If equal tokens share one row of `states`, each token's row.
     backprop: Takes the gradient of `states`, if the encoder is being trained.
     """
 
@@ -37,6 +40,7 @@ class Encoding:
     passage_offsets: list[Offsets]
     summaries: Tensor | None = None
     stances: Tensor | None = None
+    state_rows: Tensor | None = None
     backprop: Callable[[Tensor], None] | None = None
 
 
@@ -48,6 +52,8 @@ class Encoder(ABC):
     max_pieces: int
     fingerprint: str | None = None
     """Identifies frozen weights, wherever they were loaded from."""
+    known_pieces: dict[str, Pieces] | None = None
+    """In training, where an encoder that reads each text alone may keep its pieces."""
     _tokenizer: Tokenizer
 
     @property

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from itertools import chain
 
+import numpy as np
 import safetensors.torch
 import torch
 from torch import Tensor
@@ -48,13 +49,18 @@ class StaticEncoder(Encoder):
 
     def encode(self, pairs: Sequence[Pair], *, is_train: bool) -> Encoding:
         texts = list(chain.from_iterable(pairs))
-        pieces = {text: self._tokenize(text) for text in dict.fromkeys(texts)}
-        ids = list(chain.from_iterable(pieces[text].ids for text in texts))
-        offsets = {text: as_offsets(found.offsets) for text, found in pieces.items()}
+        known = {} if self.known_pieces is None else self.known_pieces
+        for text in texts:
+            if text not in known:
+                found = self._tokenize(text)
+                known[text] = np.array(found.ids, np.int32), as_offsets(found.offsets)
+        ids, offsets = zip(*(known[text] for text in texts), strict=True)
+        distinct, rows = np.unique(np.concatenate(ids), return_inverse=True)
         return Encoding(
-            states=self._table[torch.tensor(ids, dtype=torch.long)],
-            claim_offsets=[offsets[pair.claim] for pair in pairs],
-            passage_offsets=[offsets[pair.passage] for pair in pairs],
+            states=self._table.index_select(0, torch.from_numpy(distinct)),
+            state_rows=torch.from_numpy(rows),
+            claim_offsets=list(offsets[::2]),
+            passage_offsets=list(offsets[1::2]),
         )
 
     def _set_table(self, table: Tensor) -> None:

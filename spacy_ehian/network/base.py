@@ -65,7 +65,7 @@ class Embedding(nn.Module):
 
     def forward(self, batch: Batch) -> tuple[Tokens, Tokens]:
         """Give one row of each for every passage."""
-        states = self.dropout(self.norm(self.projection(batch.states)))
+        states = self.dropout(batch.by_token(self.norm(self.projection(batch.states))))
         states = states + batch.matches[:, None] * self.match_vector
         starts = batch.starts
         claim = pad(states, starts, batch.claim_lengths)

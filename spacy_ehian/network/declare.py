@@ -5,7 +5,7 @@ from torch import nn
 
 from .base import Embedding, Network
 from .layers import attend, masked_mean, rank_sentences, sum_by
-from .recurrent import both_ways, recur
+from .recurrent import BothWays
 from .types import Batch, Output, Settings, Sizes
 
 _DOMAIN_WIDTH, _SPEAKER_WIDTH = 8, 4
@@ -20,7 +20,7 @@ class DeClarE(Network):
         self.embedding = Embedding(settings, sizes)
         self.from_claim = nn.Linear(width, 1, bias=False)
         self.from_word = nn.Linear(width, 1)
-        self.lstm = both_ways(nn.LSTM, width)
+        self.lstm = BothWays(nn.LSTM, width)
         self.domains = nn.Embedding(sizes.n_domains + 1, _DOMAIN_WIDTH)
         self.speakers = nn.Embedding(sizes.n_speakers + 1, _SPEAKER_WIDTH)
         for names in (self.domains, self.speakers):
@@ -38,7 +38,7 @@ class DeClarE(Network):
         claim, article = self.embedding(batch)
         logits = self.from_claim(masked_mean(*claim)) + self.from_word(article.states)[..., 0]
         # The weights sum to 1, so this does not divide by the length, as the paper does.
-        pooled, attention = attend(logits.tanh(), recur(self.lstm, article))
+        pooled, attention = attend(logits.tanh(), self.lstm(article))
         speakers = self.speakers(batch.speakers)[batch.part_ids]
         features = torch.cat([pooled, speakers, self.domains(batch.domains)], -1)
         passage_probs = self.classifier(features).softmax(-1)

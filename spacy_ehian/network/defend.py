@@ -8,7 +8,7 @@ from torch import Tensor, nn
 
 from .base import Embedding, Network
 from .layers import Tokens, attend, group, rank_sentences
-from .recurrent import WordEncoder, both_ways, recur
+from .recurrent import BothWays, WordEncoder
 from .types import Batch, Output, Settings, Sizes
 
 
@@ -40,7 +40,7 @@ class DEFEND(Network):
         width = settings.width
         self.embedding = Embedding(settings, sizes)
         self.news_words, self.comment_words = WordEncoder(width), WordEncoder(width)
-        self.news_sentences = both_ways(nn.GRU, width)
+        self.news_sentences = BothWays(nn.GRU, width)
         self.co_attention = CoAttention(width)
         self.dropout = nn.Dropout(settings.dropout)
         self.classifier = nn.Linear(2 * width, sizes.n_labels)
@@ -51,7 +51,7 @@ class DEFEND(Network):
         found = self.news_words.by_sentence(
             claim.take(batch.first_passages), batch.claim_sentence_ids
         )
-        news = recur(self.news_sentences, group(found.vectors, found.present.sum(1)))
+        news = self.news_sentences(group(found.vectors, found.present.sum(1)))
         vectors, attention = self.comment_words(article)
         comments = group(vectors, batch.passages_per_part)
         (said, news_weights), (replied, weights) = self.co_attention(news, comments)

@@ -6,7 +6,7 @@ https://doi.org/10.24963/ijcai.2020/193
 from dataclasses import dataclass
 
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
 from .base import Embedding, Network
 from .fusions import FUSIONS, GATED_AFFINE, make_fusion
@@ -16,6 +16,7 @@ from .layers import (
     SelfAttention,
     SymmetricInteraction,
     Tokens,
+    Window,
     average_article,
     join,
     sum_by,
@@ -33,6 +34,7 @@ class EHIANSettings(Settings):
     task: "stance" reads each article's stance and weighs them by credibility.
         "pooled" is the paper's classifier, for any labels.
     n_heads, n_blocks, attention_dropout: Of the self-attention modules.
+    window: How many neighbouring tokens are read together first, if the encoder does not.
     fusion: How the source vector is fused. "concatenation" is the paper's -Affine.
     without: The part to leave out, as in the paper's other ablations.
     """
@@ -41,6 +43,7 @@ class EHIANSettings(Settings):
     n_heads: int
     n_blocks: int
     attention_dropout: float
+    window: int = 0
     fusion: str = GATED_AFFINE
     without: str | None = None
 
@@ -69,6 +72,7 @@ class EHIAN(Network):
         width, n_heads, dropout = settings.width, settings.n_heads, settings.attention_dropout
         self.settings = settings
         self.embedding = Embedding(settings, sizes)
+        self.window = Window(width, settings.window) if settings.window else nn.Identity()
         if settings.without != "iil":
             self.claim_attention, self.article_attention = (
                 SelfAttention(width, n_heads, settings.n_blocks, dropout) for _ in range(2)
@@ -82,6 +86,11 @@ class EHIAN(Network):
         self.reviewer = (
             Review(sizes.input_width, settings.dropout) if settings.task == "stance" else None
         )
+        if settings.task == "pooled":
+            # From random layers it learns the claims by heart before it learns the words.
+            for module in self.modules():
+                if start := getattr(module, "start_as_identity", None):
+                    start()
 
     def review(self, output: Output, batch: Batch) -> Output:
         return (self.reviewer or super().review)(output, batch)
@@ -95,7 +104,7 @@ class EHIAN(Network):
         return self.task.combine(probs)
 
     def read(self, batch: Batch) -> Output:
-        claim, article = self.embedding(batch)
+        claim, article = map(self.window, self.embedding(batch))
         evidence = self._interact(claim, article, batch.sources)
         if self.settings.without == "gil":
             _, interaction, _ = evidence.split()

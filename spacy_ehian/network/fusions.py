@@ -18,6 +18,10 @@ class GatedAffine(nn.Module):
         self.beta = nn.Linear(width, width)
         self.gamma = nn.Linear(width, width)
 
+    def start_as_identity(self) -> None:
+        nn.init.zeros_(self.alpha.weight)
+        nn.init.eye_(self.gamma.weight)
+
     def forward(self, evidence: Tensor, sources: Tensor) -> Tensor:
         return self.beta(evidence).sigmoid() * self.alpha(sources) + self.gamma(evidence)
 
@@ -31,6 +35,13 @@ class _Rival(nn.Module):
         self.n_maps, n_joined, _ = _RIVALS[fusion]
         self.source = nn.Linear(source_width, self.n_maps * width)
         self.output = nn.Linear(n_joined * width, width) if n_joined > 1 else nn.Identity()
+
+    def start_as_identity(self) -> None:
+        nn.init.zeros_(self.source.weight)
+        if self.fusion == "affine":
+            nn.init.ones_(self.source.bias.chunk(2)[0])
+        if isinstance(self.output, nn.Linear):
+            nn.init.eye_(self.output.weight)
 
     def forward(self, evidence: Tensor, sources: Tensor) -> Tensor:
         *_, fuse = _RIVALS[self.fusion]

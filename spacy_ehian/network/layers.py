@@ -8,6 +8,7 @@ from torch.nn import functional
 
 # Low enough to vanish in a softmax, yet finite, so that no row of padding is NaN.
 _ABSENT = -1e9
+_MOMENTUM, _MIN_VARIANCE = 0.1, 0.01
 
 
 class Tokens(NamedTuple):
@@ -102,6 +103,39 @@ def average_article(tokens: Tokens, weights: Tensor, groups: Tensor, n_groups: i
     return Tokens(sums / totals[..., None].clamp(min=1e-12), totals.clamp(max=1))
 
 
+class Standardize(nn.Module):
+    """Centre and scale (n, width) rows by running statistics.
+
+    Unlike batch normalisation, it works on a batch that holds one claim.
+    """
+
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.mean, self.variance = nn.Buffer(torch.zeros(width)), nn.Buffer(torch.ones(width))
+
+    def forward(self, rows: Tensor) -> Tensor:
+        if self.training:
+            self.mean.lerp_(rows.detach().mean(0), _MOMENTUM)
+            self.variance.lerp_((rows.detach() - self.mean).square().mean(0), _MOMENTUM)
+        return (rows - self.mean) * (self.variance + _MIN_VARIANCE).rsqrt()
+
+
+class Window(nn.Module):
+    """Add to each token what its neighbours say. Attention alone knows no word order."""
+
+    def __init__(self, width: int, length: int) -> None:
+        super().__init__()
+        self.length = length
+        self.filter = nn.Linear(length * width, width)
+
+    def forward(self, tokens: Tokens) -> Tokens:
+        states, mask = tokens
+        half = self.length // 2
+        padded = functional.pad(states * mask[..., None], (0, 0, half, half))
+        shifted = [padded.narrow(1, start, states.shape[1]) for start in range(self.length)]
+        return Tokens(states + self.filter(torch.cat(shifted, -1)).relu(), mask)
+
+
 class MultiHeadAttention(nn.Module):
     """Eq. 1-3."""
 
@@ -139,6 +173,11 @@ class AttentionBlock(nn.Module):
             nn.Linear(width, width), nn.ReLU(), nn.Linear(width, width)
         )
         self.output_norm = nn.LayerNorm(width)
+
+    def start_as_identity(self) -> None:
+        for layer in (self.attention.output, self.feed_forward[-1]):
+            for parameter in layer.parameters():
+                nn.init.zeros_(parameter)
 
     def forward(self, queries: Tokens, keys: Tokens, values: Tensor) -> Tokens:
         attended = self.attention(queries.states, keys, values)

@@ -4,24 +4,41 @@ from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
-from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
 
 from .layers import Tokens, group, pool
 
 
 def recur(rnn: nn.RNNBase, tokens: Tokens) -> Tokens:
-    """Run a recurrent layer so that it never reads padding."""
-    lengths = tokens.mask.sum(1).long().clamp(min=1).cpu()
-    packed = pack_padded_sequence(tokens.states, lengths, True, enforce_sorted=False)
-    states, _ = pad_packed_sequence(rnn(packed)[0], True, total_length=tokens.mask.shape[1])
-    return Tokens(states, tokens.mask)
+    """Padding comes last, so it never reaches a token's state."""
+    states, _ = rnn(tokens.states.transpose(0, 1))
+    return Tokens(states.transpose(0, 1) * tokens.mask[..., None], tokens.mask)
 
 
-def both_ways(kind: type[nn.GRU | nn.LSTM], width: int) -> nn.RNNBase:
-    """A bidirectional layer whose two halves add up to `width`."""
-    if width % 2:
-        raise ValueError(f"The width, {width}, must be even.")
-    return kind(width, width // 2, bidirectional=True)
+class BothWays(nn.Module):
+    """A bidirectional layer whose two halves add up to `width`.
+
+    torch's own needs packed rows, whose gradient is several times slower on a CPU.
+    """
+
+    def __init__(self, kind: type[nn.GRU | nn.LSTM], width: int) -> None:
+        super().__init__()
+        if width % 2:
+            raise ValueError(f"The width, {width}, must be even.")
+        self.onward, self.back = kind(width, width // 2), kind(width, width // 2)
+
+    def forward(self, tokens: Tokens) -> Tokens:
+        halves = recur(self.onward, tokens), _reverse(recur(self.back, _reverse(tokens)))
+        return Tokens(torch.cat([half.states for half in halves], -1), tokens.mask)
+
+
+def _reverse(tokens: Tokens) -> Tokens:
+    """Leave the padding last."""
+    n, length = tokens.mask.shape
+    places = torch.arange(n * length, device=tokens.mask.device).view(n, length)
+    starts, lengths = places[:, :1], tokens.mask.sum(1, keepdim=True).long()
+    rows = starts + (lengths - 1 - (places - starts)) % length
+    states = tokens.states.flatten(0, 1).index_select(0, rows.flatten())
+    return Tokens(states.unflatten(0, (n, length)), tokens.mask)
 
 
 class Sentences(NamedTuple):
@@ -42,11 +59,11 @@ class WordEncoder(nn.Module):
 
     def __init__(self, width: int) -> None:
         super().__init__()
-        self.gru = both_ways(nn.GRU, width)
+        self.gru = BothWays(nn.GRU, width)
         self.score = nn.Sequential(nn.Linear(width, width), nn.Tanh(), nn.Linear(width, 1))
 
     def forward(self, tokens: Tokens) -> tuple[Tensor, Tensor]:
-        return pool(self.score, recur(self.gru, tokens))
+        return pool(self.score, self.gru(tokens))
 
     def by_sentence(self, tokens: Tokens, sentence_ids: Tensor) -> Sentences:
         """Encode each sentence alone. A title joins the first."""

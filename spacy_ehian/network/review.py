@@ -53,7 +53,7 @@ class Review(nn.Module):
         assert output.sentence_logits is not None
         assert batch.word_cues is not None
         assert batch.sentence_cues is not None
-        claim = pad(batch.states, batch.starts, batch.claim_lengths)
+        claim = pad(batch.by_token(batch.states), batch.starts, batch.claim_lengths)
         doubts = self.words(claim.states, batch.word_cues) + _DOUBT_PRIOR
         n_sentences = output.sentence_logits.shape[1]
         sentences = self.sentences(
@@ -92,7 +92,7 @@ class Review(nn.Module):
 def _sentence_states(batch: Batch) -> Tensor:
     """(P, S, width): how each sentence's mean state differs from its passage's others."""
     starts = batch.starts + batch.claim_lengths
-    passage = pad(batch.states, starts, batch.passage_lengths).states
+    passage = pad(batch.by_token(batch.states), starts, batch.passage_lengths).states
     member = sentence_members(batch.sentence_ids).to(passage)
     sizes = member.sum(1)
     means = member.mT @ passage / sizes.clamp(min=1)[..., None]

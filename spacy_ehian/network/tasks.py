@@ -7,6 +7,7 @@ import torch
 from torch import Tensor, nn
 
 from .layers import (
+    Standardize,
     Tokens,
     attend,
     masked_max,
@@ -72,6 +73,8 @@ class PooledTask(Task):
         super().__init__()
         self.claim_score = nn.Linear(settings.width, 1)
         self.passage_score = nn.Linear(settings.width, 1)
+        # Pooled tokens differ little from one article to the next, which slows learning.
+        self.standardize = Standardize(2 * settings.width)
         self.article_score = nn.Linear(3 * settings.width, 1)
         self.dropout = nn.Dropout(settings.dropout)
         self.classifier = nn.Linear(4 * settings.width, sizes.n_labels)
@@ -89,7 +92,8 @@ class PooledTask(Task):
         average, _ = pool(self.claim_score, inference.average)
         *_, passage = evidence.split()
         attended, attention = pool(self.passage_score, passage)
-        articles = torch.cat([inferred, attended, masked_max(*passage)], -1)
+        own = self.standardize(torch.cat([attended, masked_max(*passage)], -1))
+        articles = torch.cat([inferred, own], -1)
         parts, n_parts = batch.part_ids, batch.n_parts
         scores = self.article_score(articles)[:, 0]
         weights = (scores - max_by(scores.detach(), parts, n_parts)[parts]).exp()

@@ -11,7 +11,7 @@ from torch import Tensor
 
 UNKNOWN = -1
 N_WORD_CUES, N_SENTENCE_CUES = 7, 6
-NGRAM_FIELDS = ("articles", "claim")
+NGRAM_FIELDS = ("articles", "frames", "nearby", "claim")
 
 
 class Sizes(NamedTuple):
@@ -43,6 +43,8 @@ class Batch(NamedTuple):
     """(P, source_width): zeros for a network that does not use sources."""
     credibility: Tensor
     """(P,)"""
+    state_rows: Tensor | None = None
+    """(n_tokens,): if equal tokens share one row of `states`, each token's row."""
     summaries: Tensor | None = None
     """(P, width): the encoder's state for the pair as a whole."""
     stances: Tensor | None = None
@@ -60,6 +62,10 @@ class Batch(NamedTuple):
     ngram_logits: Tensor | None = None
     """(n_parts, n_labels): from the linear model."""
 
+    def by_token(self, values: Tensor) -> Tensor:
+        """Give `states`, or what was computed from each of its rows, a row for each token."""
+        return values if self.state_rows is None else values.index_select(0, self.state_rows)
+
     @property
     def passages_per_part(self) -> Tensor:
         return self.part_ids.bincount()
@@ -75,7 +81,7 @@ class Batch(NamedTuple):
 
     @property
     def starts(self) -> Tensor:
-        """(P,): the row of `states` at which each pair starts."""
+        """(P,): the token at which each pair starts."""
         lengths = self.claim_lengths + self.passage_lengths
         return lengths.cumsum(0) - lengths
 
@@ -137,7 +143,8 @@ class Settings:
     claim_dropout, article_dropout: The share of tokens hidden in training, so that the
         network does not learn texts by heart.
     use_sources, use_speaker: Whether the system sees who published, and who claimed.
-    ngrams: The fields, of "articles" and "claim", that a linear model reads.
+    ngrams: The fields that a linear model reads: "articles", "claim", "frames" (the articles
+        with the claim's words blanked) and "nearby" (the words around those blanks).
         It also sees the domains and the speaker, if the system may.
     """
 

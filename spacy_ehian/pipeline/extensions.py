@@ -8,6 +8,8 @@ from spacy.tokens import Doc
 
 from ..reading.claims import check_articles, check_gold, check_info
 
+_LEAVES = frozenset({str, int, float, type(None)})
+
 
 class Result(dict[str, Any]):
     """A dict whose keys are also attributes."""
@@ -25,6 +27,8 @@ def _plain(value: Any) -> Any:
 
 
 def _rebuild(value: Any, mapping: type, sequence: type) -> Any:
+    if type(value) in _LEAVES:
+        return value
     if isinstance(value, Mapping):
         return mapping({k: _rebuild(v, mapping, sequence) for k, v in value.items()})
     if isinstance(value, list | tuple):

@@ -42,6 +42,7 @@ def make_batch(
     for (part, passage), claim_offsets, passage_offsets in rows if mark_matches else ():
         matches.append(shared_chars(part.text, passage.text)[last_chars(claim_offsets)])
         matches.append(shared_chars(passage.text, part.text)[last_chars(passage_offsets)])
+    n_tokens = sum(map(len, [*encoding.claim_offsets, *encoding.passage_offsets]))
     articles = [passage.article for _, passage in pairs]
 
     def tensor(values: object, dtype: torch.dtype = torch.long) -> Tensor:
@@ -50,7 +51,7 @@ def make_batch(
     return Batch(
         states=encoding.states.to(device),
         matches=tensor(
-            np.concatenate(matches) if matches else np.zeros(len(encoding.states)),
+            np.concatenate(matches) if matches else np.zeros(n_tokens),
             torch.float32,
         ),
         claim_lengths=tensor([len(offsets) for offsets in encoding.claim_offsets]),
@@ -62,6 +63,7 @@ def make_batch(
             torch.float32,
         ),
         credibility=tensor([article.credibility for article in articles], torch.float32),
+        state_rows=None if encoding.state_rows is None else encoding.state_rows.to(device),
         summaries=None if encoding.summaries is None else encoding.summaries.to(device),
         stances=None if encoding.stances is None else encoding.stances.to(device),
         **(_cues(parts, encoding, device) if with_cues else {}),

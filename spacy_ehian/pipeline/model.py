@@ -1,7 +1,7 @@
 """The thinc model: an encoder, and the network as a wrapped PyTorch layer."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -10,7 +10,7 @@ import torch
 from thinc.api import ArgsKwargs, Model, PyTorchWrapper_v3
 from torch import Tensor, nn
 
-from ..encoders.base import Encoder, Encoding, Offsets, Pair
+from ..encoders.base import Encoder, Encoding, Offsets, Pair, Pieces
 from ..encoders.cache import StateCache
 from ..network.base import Network
 from ..network.baselines import SVM, Linear
@@ -42,6 +42,16 @@ class Scores:
     output: Output
     claim_offsets: list[Offsets]
     passage_offsets: list[Offsets]
+
+
+@dataclass
+class Memory:
+    """What has been read so far. Models that select and encode alike can share one."""
+
+    folder: Path
+    parts: dict[Claim, list[Part]] = field(default_factory=dict)
+    pieces: dict[str, Pieces] = field(default_factory=dict)
+    states: StateCache | None = None
 
 
 class VerifierModel(Model[Sequence[Part], Any]):
@@ -77,14 +87,13 @@ class VerifierModel(Model[Sequence[Part], Any]):
     def network(self) -> Network:
         return self.get_ref("network").shims[0]._model
 
-    def remember(self, folder: Path, parts: dict[Claim, list[Part]] | None = None) -> None:
-        """From now on select and encode each claim once, for training in several passes.
-
-        parts: What a model that reads alike has selected. It is added to.
-        """
-        self._parts = {} if parts is None else parts
+    def remember(self, memory: Memory) -> None:
+        """From now on select and encode each claim once, for training in several passes."""
+        self._parts, self.encoder.known_pieces = memory.parts, memory.pieces
         if self.encoder.is_worth_caching:
-            self._states = StateCache(self.encoder, folder)
+            memory.states = self._states = memory.states or StateCache(
+                self.encoder, memory.folder
+            )
 
     def prepare(self, labelled: Iterable[tuple[Part, int]], weights: Sequence[float]) -> None:
         """Learn what is counted or solved, not trained, if the system has any of that."""

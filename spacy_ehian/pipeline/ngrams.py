@@ -4,10 +4,9 @@ It is solved by scikit-learn before training starts. Learned step by step with A
 overfits its rare terms.
 """
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -15,31 +14,14 @@ from numpy.typing import NDArray
 
 from ..network.types import Settings
 from ..reading.selection import Part
-from ..reading.terms import WORD
-from .vocabulary import domains_of, speaker_of
+from .ngram_fields import FIELDS, field_names
 
 # A term is kept if this share of the claims has it.
 _MIN_SHARE = 0.0015
 _MAX_TERMS = 200_000
-# Of every field but the first. At full weight, short ones drown out the articles.
-_SIDE_WEIGHT = 0.3
-_SVM_C, _LOGISTIC_C = 0.3, 1.5
-
-
-def _ngrams(texts: Iterable[str]) -> list[str]:
-    terms = []
-    for text in texts:
-        words = WORD.findall(text.lower())
-        terms += [*words, *map(" ".join, pairwise(words))]
-    return terms
-
-
-_TERMS: dict[str, Callable[[Part], list[str]]] = {
-    "articles": lambda part: _ngrams(passage.text for passage in part.passages),
-    "claim": lambda part: _ngrams([part.text]),
-    "domains": lambda part: list(filter(None, domains_of(part))),
-    "speaker": lambda part: list(filter(None, [speaker_of(part)])),
-}
+_SVM_C, _LOGISTIC_C = 0.3, 1.0
+# Even with weighted labels, a fit to so many terms names a rare label too seldom.
+_RARE_LABEL_LIFT = 0.15
 
 
 @dataclass
@@ -59,23 +41,22 @@ class NgramModel:
         settings: Settings,
         is_svm: bool,
     ) -> "NgramModel":
-        """The SVM takes TF-IDF. Else the first field's terms weigh by how much they tell."""
+        """Solve logistic regression, or else an SVM on plain TF-IDF."""
         from sklearn.linear_model import LogisticRegression
         from sklearn.svm import LinearSVC
 
         if set(labels) != set(range(len(label_weights))):
             raise ValueError("Each label needs a training claim that has articles.")
-        names = [*settings.ngrams, *["domains"] * settings.use_sources]
-        model = cls()
-        blocks: list[tuple[Any, Any]] = []
-        for name in names + ["speaker"] * settings.use_speaker:
-            if any(map(_TERMS[name], parts)):
+        model, blocks = cls(), {}
+        for name in field_names(settings):
+            if any(map(FIELDS[name].terms, parts)):
                 counter = _counter(name, min_df=_MIN_SHARE, max_features=_MAX_TERMS)
                 counts = counter.fit_transform(parts)
-                weights = _rarity(counts) if is_svm or blocks else _telling(counts, labels)
+                by_label = FIELDS[name].weighs_by_label and not is_svm
+                weights = _telling(counts, labels) if by_label else _rarity(counts)
                 terms = counter.get_feature_names_out().tolist()
                 model.weights[name] = dict(zip(terms, weights.tolist(), strict=True))
-                blocks.append((counts, weights))
+                blocks[name] = counts, weights
         solver = (
             LinearSVC(C=_SVM_C, random_state=0)
             if is_svm
@@ -85,31 +66,37 @@ class NgramModel:
         solved = np.column_stack([solver.coef_, solver.intercept_])
         # With two labels there is one row, for the second.
         solved = np.vstack([0 * solved, solved]) if len(solved) == 1 else solved
+        if not is_svm:
+            solved[:, -1] -= _RARE_LABEL_LIFT * np.log(np.bincount(labels) / len(labels))
         model.coefficients, model.intercepts = solved[:, :-1].tolist(), solved[:, -1].tolist()
         return model
 
     def logits(self, parts: Sequence[Part]) -> NDArray[np.float64]:
         counters, coefficients = self._ready
-        blocks = [(counter.transform(parts), weights) for counter, weights in counters]
+        blocks = {
+            name: (c.transform(parts), weights) for name, (c, weights) in counters.items()
+        }
         return _features(blocks) @ coefficients + self.intercepts
 
     @cached_property
-    def _ready(self) -> tuple[list[tuple[Any, Any]], NDArray[np.float64]]:
-        counters = [
-            (_counter(name, vocabulary=list(own)), np.array(list(own.values())))
+    def _ready(self) -> tuple[dict[str, tuple[Any, Any]], NDArray[np.float64]]:
+        counters = {
+            name: (_counter(name, vocabulary=list(own)), np.array(list(own.values())))
             for name, own in self.weights.items()
-        ]
+        }
         return counters, np.array(self.coefficients).T.copy()
 
-    def __getstate__(self) -> dict[str, Any]:
-        # The counters hold lambdas, which cannot be sent to another process.
+    def to_json(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name != "_ready"}
+
+    # The counters hold lambdas, which cannot be sent to another process.
+    __getstate__ = to_json
 
 
 def _counter(name: str, **options: object) -> Any:
     from sklearn.feature_extraction.text import CountVectorizer
 
-    return CountVectorizer(analyzer=_TERMS[name], dtype=np.float64, **options)
+    return CountVectorizer(analyzer=FIELDS[name].terms, dtype=np.float64, **options)
 
 
 def _rarity(counts: Any) -> NDArray[np.float64]:
@@ -122,13 +109,13 @@ def _telling(counts: Any, labels: Sequence[int]) -> NDArray[np.float64]:
     return np.log(found / found.sum(1, keepdims=True)).std(0)
 
 
-def _features(blocks: Iterable[tuple[Any, Any]]) -> Any:
+def _features(blocks: Mapping[str, tuple[Any, Any]]) -> Any:
     """blocks: Each field's counts, and its terms' weights."""
     from scipy.sparse import hstack
     from sklearn.preprocessing import normalize
 
     scaled: list[Any] = []
-    for counts, weights in blocks:
+    for name, (counts, weights) in blocks.items():
         counts.data = (1 + np.log(counts.data)) * weights[counts.indices]
-        scaled.append(normalize(counts) * (_SIDE_WEIGHT if scaled else 1))
+        scaled.append(normalize(counts) * FIELDS[name].scale)
     return hstack(scaled, format="csr")

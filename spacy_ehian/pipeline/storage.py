@@ -27,9 +27,9 @@ def pack(cfg: Json, sources: Json, model: VerifierModel) -> Files:
         "cfg": {"format_version": FORMAT_VERSION, "built": model.is_built, **cfg},
         "sources.json": {**sources, "facts": vars(model.facts)},
         "vocabulary.json": asdict(model.vocabulary),
+        "ngrams.json": model.ngrams.to_json(),
     }
-    files = {name: json.dumps(value, indent=2).encode() for name, value in documents.items()}
-    files["ngrams.json"] = json.dumps(asdict(model.ngrams)).encode()
+    files = {name: json.dumps(value).encode() for name, value in documents.items()}
     if model.is_built:
         files["network.safetensors"] = save_weights(model.network)
         for name, content in model.encoder.to_files().items():

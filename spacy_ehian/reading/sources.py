@@ -5,7 +5,7 @@ import math
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -88,15 +88,9 @@ class SourceFacts:
 
     def vector(self, article: Article) -> list[float]:
         host, _ = split_address(article.source or "")
-        name = _suffix_list()(host)
-        suffix = name.suffix.split(".")
         quality, rank = look_up(self.quality, article.source), self.ranks.get(host)
         features = [
-            *(common in suffix for common in _SUFFIXES),
-            len(suffix[-1]) == 2,
-            bool(name.suffix),
-            bool(name.subdomain),
-            bool(name.subdomain) and name.domain in _BLOG_HOSTS,
+            *_form(host),
             host in self.fact_checkers,
             quality is not None,
             0 if quality is None else 2 * quality - 1,
@@ -105,6 +99,19 @@ class SourceFacts:
             2 * article.credibility - 1,
         ]
         return [float(feature) for feature in features]
+
+
+@lru_cache(16_384)
+def _form(host: str) -> tuple[bool, ...]:
+    name = _suffix_list()(host)
+    suffix = name.suffix.split(".")
+    return (
+        *(common in suffix for common in _SUFFIXES),
+        len(suffix[-1]) == 2,
+        bool(name.suffix),
+        bool(name.subdomain),
+        bool(name.subdomain) and name.domain in _BLOG_HOSTS,
+    )
 
 
 @cache

@@ -17,7 +17,7 @@ from torch import Tensor
 from ..pipeline import shipped
 from ..pipeline.component import find_verifier
 from ..pipeline.corpus import read_examples
-from ..pipeline.model import VerifierModel
+from ..pipeline.model import Memory, VerifierModel
 from ..pipeline.targets import Lesson
 from ..reading.labels import DEFAULT_LABELS
 from .calibration import calibrate
@@ -64,7 +64,7 @@ def main(
         model.selector = selector
     else:
         shipped.load(model, first_stage, keeping=("reviewer.", "temperature"))
-    model.remember(checkpoints / "states")
+    model.remember(Memory(checkpoints / "states"))
     tune_review(model, *stream(corpus, review), checkpoints, **review["schedule"])
     sets = {name: _read(nlp, path) for name, path in part_paths(corpus, "dev").items()}
     _calibrate(

@@ -16,11 +16,10 @@ from thinc.api import Config
 from ..files import replacing
 from ..pipeline.component import ClaimVerifier, find_verifier
 from ..pipeline.corpus import make_doc, make_example
+from ..pipeline.model import Memory
 from ..pipeline.scorer import score_verdicts
 from ..reading.claim_files import Row, write_lines
-from ..reading.claims import Claim
 from ..reading.labels import DEFAULT_LABELS, match_label
-from ..reading.selection import Part
 from .calibration import calibrate
 from .statistics import calibration_error
 
@@ -29,23 +28,13 @@ _MIN_PASSES = 2
 
 
 def fit(
-    nlp: Language,
-    work: Path,
-    states: Path,
-    parts: dict[Claim, list[Part]] | None = None,
-    *,
-    gpu_id: int = -1,
-    log: IO[str],
+    nlp: Language, work: Path, memory: Memory, *, gpu_id: int = -1, log: IO[str]
 ) -> Language:
-    """Train an initialized pipeline in the folder `work`, and give its best checkpoint.
-
-    states, parts: As `VerifierModel.remember` takes them.
-    """
-    parts = {} if parts is None else parts
-    find_verifier(nlp).model.remember(states, parts)
+    """Train an initialized pipeline in the folder `work`, and give its best checkpoint."""
+    find_verifier(nlp).model.remember(memory)
     train(nlp, work, use_gpu=gpu_id, stdout=log, stderr=log)
     best = spacy.load(work / DIR_MODEL_BEST)
-    find_verifier(best).model.remember(states, parts)
+    find_verifier(best).model.remember(memory)
     return best
 
 
@@ -74,10 +63,11 @@ def train_on_rows(
         verifier = find_verifier(nlp)
         if verifier.model.system.reads_articles:
             _check_articles(train_rows, dev_rows)
-        verifier.model.remember(work / "states")
+        memory = Memory(work / "states")
+        verifier.model.remember(memory)
         was_trained = verifier.cfg["trained"] and verifier.model.has_layers
         before = _score(nlp, verifier, dev_rows) if was_trained else None
-        nlp = fit(nlp, work, work / "states", gpu_id=gpu_id, log=sys.stderr)
+        nlp = fit(nlp, work, memory, gpu_id=gpu_id, log=sys.stderr)
         verifier = find_verifier(nlp)
         examples = (make_example(nlp, make_doc(nlp, row)) for row in dev_rows)
         calibrate(verifier.model, verifier.read_lessons(examples))
