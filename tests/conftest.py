@@ -11,6 +11,12 @@ settings.register_profile(
 settings.load_profile("quick")
 
 
+@pytest.fixture(autouse=True)
+def own_indexes(tmp_path_factory, monkeypatch):
+    folder = tmp_path_factory.getbasetemp() / "indexes"
+    monkeypatch.setattr("spacy_ehian.search.index._default_home", lambda: folder)
+
+
 @pytest.fixture(scope="session")
 def tiny_encoder(tmp_path_factory):
     return make_tiny_encoder(tmp_path_factory.mktemp("encoder"))

@@ -10,8 +10,9 @@ import torch
 from spacy.util import fix_random_seed
 from typer.testing import CliRunner
 
-from spacy_ehian.pipeline.corpus import make_doc, make_example
-from spacy_ehian.reading.claim_files import parse_row
+from spacy_ehian.formats.docs import make_doc
+from spacy_ehian.pipeline.corpus import make_example
+from spacy_ehian.reading.rows import parse_row
 from spacy_ehian.tools.cli import app
 
 ROOT = Path(__file__).parent.parent
@@ -126,8 +127,12 @@ def assert_exact_offsets(doc):
         assert doc.text[span.start : span.end] == span.text != ""
 
 
+def run(*args, **options):
+    return CliRunner().invoke(app, list(map(str, args)), catch_exceptions=False, **options)
+
+
 def invoke(*args):
-    return CliRunner().invoke(app, list(map(str, args)), catch_exceptions=False).output
+    return run(*args).stdout
 
 
 def write(path, *rows):

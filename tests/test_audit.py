@@ -8,7 +8,7 @@ from helpers import ROWS, invoke, write
 from spacy.language import Language
 
 from spacy_ehian import register_extensions
-from spacy_ehian.reading.claim_files import parse_row
+from spacy_ehian.reading.rows import parse_row
 from spacy_ehian.tools.audit import audit
 
 JUDGES = {

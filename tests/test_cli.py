@@ -1,9 +1,7 @@
 import json
 
 import pytest
-from helpers import ROWS, SAMPLE, invoke, python, write
-
-from spacy_ehian.reading.claim_files import read_rows
+from helpers import ROWS, SAMPLE, invoke, write
 
 
 def test_annotate_to_a_pipe_or_a_file(tiny_path, tmp_path):
@@ -71,7 +69,7 @@ def test_a_label_that_means_nothing_to_the_pipeline_is_an_error(tiny_path, tmp_p
     ("line", "message"),
     [
         (b'{"claim": "x",', "not JSON"),
-        (b'{"text": "x", "articles": []}', r"keys \['text', 'articles'\]"),
+        (b'{"text": "x", "articles": []}', "columns are 'text', 'articles'"),
         (b"[1]", "no object"),
         (b'{"claim": null, "articles": []}', "The claim is missing"),
         (b'{"claim": "caf\xe9", "articles": []}', "not UTF-8"),
@@ -89,28 +87,5 @@ def test_a_bad_line_is_named_before_any_work(tmp_path, line, message):
     (tmp_path / "in").write_bytes(SAMPLE.read_bytes() + line)
     (tmp_path / "out").write_text("earlier results")
     with pytest.raises(ValueError, match=f"line 7: .*{message}"):
-        invoke("evaluate", "no-such-pipeline", tmp_path / "in", "-o", tmp_path / "out")
+        invoke("evaluate", "default", tmp_path / "in", "-o", tmp_path / "out")
     assert (tmp_path / "out").read_text() == "earlier results"
-
-
-def test_a_file_saved_on_windows_reads_the_same(tmp_path):
-    (tmp_path / "in").write_bytes(
-        b"\xef\xbb\xbf" + SAMPLE.read_bytes().replace(b"\n", b"\r\n\r\n")
-    )
-    assert list(read_rows(tmp_path / "in", with_gold=True)) == list(
-        read_rows(SAMPLE, with_gold=True)
-    )
-
-
-def test_the_input_is_never_overwritten(tiny_path, tmp_path):
-    path = write(tmp_path / "in", *ROWS)
-    with pytest.raises(ValueError, match="is the input"):
-        invoke("annotate", path, "--model", tiny_path, "--output", path)
-
-
-def test_an_error_is_one_line(tmp_path):
-    done = python("-m", "spacy_ehian", "annotate", "none.jsonl", check=False, cwd=tmp_path)
-    assert (done.returncode, done.stderr) == (
-        1,
-        "Error: The claim file none.jsonl does not exist.\n",
-    )

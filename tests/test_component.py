@@ -25,7 +25,7 @@ from spacy.training import Example
 from spacy_ehian.pipeline.corpus import make_example, read_examples
 from spacy_ehian.pipeline.scorer import score_verdicts
 from spacy_ehian.reading import claims
-from spacy_ehian.reading.claim_files import parse_row
+from spacy_ehian.reading.rows import parse_row
 
 
 def test_results_have_the_documented_shape(nlp):

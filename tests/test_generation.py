@@ -9,7 +9,7 @@ from helpers import needs_data
 from hypothesis import given
 from hypothesis import strategies as st
 
-from spacy_ehian.reading.claim_files import parse_row
+from spacy_ehian.reading.rows import parse_row
 from spacy_ehian.tools.generation import figures, generate
 from spacy_ehian.tools.generation.counterfactuals import counterfactuals
 from spacy_ehian.tools.generation.frames import invented_seed

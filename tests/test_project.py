@@ -15,7 +15,7 @@ from spacy.util import load_config
 
 from benchmarks.paper import report
 from benchmarks.paper.plan import BENCHMARK, Run
-from spacy_ehian.reading.claim_files import parse_row
+from spacy_ehian.reading.rows import parse_row
 from spacy_ehian.tools.assets import fetch
 from spacy_ehian.tools.cli import convert
 from spacy_ehian.tools.corpora.evidence import EVIDENCE_SETS

@@ -3,7 +3,7 @@
 https://doi.org/10.24963/ijcai.2020/193
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import torch
 from torch import Tensor, nn
@@ -71,7 +71,9 @@ class EHIAN(Network):
         super().__init__(settings, sizes)
         width, n_heads, dropout = settings.width, settings.n_heads, settings.attention_dropout
         self.settings = settings
-        self.embedding = Embedding(settings, sizes)
+        # Noise in each token, on top of hiding some, shifts the maxima that are pooled.
+        rate = 0.0 if settings.article_dropout else settings.dropout
+        self.embedding = Embedding(replace(settings, dropout=rate), sizes)
         self.window = Window(width, settings.window) if settings.window else nn.Identity()
         if settings.without != "iil":
             self.claim_attention, self.article_attention = (

@@ -14,15 +14,17 @@ from spacy.training import Example, validate_examples
 from spacy.vocab import Vocab
 from thinc.api import Model, Optimizer
 
+from ..batches import batched
 from ..encoders.hub import DEFAULT_ENCODER
+from ..formats.source_tables import read_credibility_table, read_source_facts
 from ..reading.articles import usable_articles
 from ..reading.claims import Claim, check_claim_text
+from ..reading.extensions import OUTPUTS, copy_inputs, get_value, register_extensions, set_value
 from ..reading.labels import DEFAULT_LABELS, match_label
 from ..reading.selection import Part
-from ..reading.sources import SourceFacts, read_credibility_table
 from . import shipped, storage
+from .card import write_card
 from .concurrency import Guard
-from .extensions import OUTPUTS, copy_inputs, get_value, register_extensions, set_value
 from .judging import judge
 from .model import Gradients, Scores, VerifierModel, chunks, pair_sizes
 from .targets import Lesson, loss_and_gradients
@@ -84,6 +86,17 @@ class ClaimVerifier(TrainablePipe):
     def label_data(self) -> tuple[str, ...]:
         return self.labels
 
+    @property
+    def credibility(self) -> dict[str, float]:
+        """The table of sources, by host."""
+        if self._credibility is None:
+            self._credibility = read_credibility_table(self._sources or {})
+        return self._credibility
+
+    @credibility.setter
+    def credibility(self, table: Mapping[str, float] | str | Path) -> None:
+        self._credibility = read_credibility_table(table)
+
     def add_label(self, label: str) -> int:
         """Add a label. Returns 0 if the model has it, under any usual spelling."""
         if not isinstance(label, str):
@@ -94,6 +107,11 @@ class ClaimVerifier(TrainablePipe):
             raise self._unknown_label(label)
         self.cfg["labels"].append(label)
         return 1
+
+    def load(self) -> None:
+        """Load the weights now, not at the first claim."""
+        with self._guard:
+            self._require_weights()
 
     def __call__(self, doc: Doc) -> Doc:
         # A handler that ignores errors leaves the Doc as it was.
@@ -144,7 +162,7 @@ class ClaimVerifier(TrainablePipe):
 
         labels: By default, those of the examples.
         balance: 0 weighs every claim alike, and 1 every label.
-        source_facts: The paths that `SourceFacts.read` takes.
+        source_facts: The paths that `read_source_facts` takes.
         """
         golds = (get_value("claim_gold", example.reference) for example in get_examples())
         names = [gold.label for gold in golds if gold]
@@ -162,7 +180,7 @@ class ClaimVerifier(TrainablePipe):
             for label in self.labels
         ]
         if source_facts is not None:
-            self.model.facts = SourceFacts.read(**source_facts)
+            self.model.facts = read_source_facts(**source_facts)
         with self._guard:
             self._build(get_examples())
 
@@ -237,6 +255,7 @@ class ClaimVerifier(TrainablePipe):
 
     def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
         storage.write_folder(self._to_files(), Path(path))
+        write_card(Path(path).parent, self.labels, self.model)
 
     def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> "ClaimVerifier":
         return self._from_files(storage.read_folder(Path(path)), str(path))
@@ -258,7 +277,7 @@ class ClaimVerifier(TrainablePipe):
     def _read(self, doc: Doc) -> Claim:
         info = get_value("claim_info", doc) or {}
         articles = usable_articles(
-            get_value("articles", doc) or (), info.get("url"), self._credibility_table()
+            get_value("articles", doc) or (), info.get("url"), self.credibility
         )
         text = check_claim_text(doc.text)
         return Claim(text, articles, info.get("question", ""), info.get("speaker", ""))
@@ -272,11 +291,6 @@ class ClaimVerifier(TrainablePipe):
     ) -> tuple[float, Gradients]:
         loss, gradients = loss_and_gradients(self.model.network, lessons, scores)
         return loss / n_claims, {name: d / n_claims for name, d in gradients.items()}
-
-    def _credibility_table(self) -> dict[str, float]:
-        if self._credibility is None:
-            self._credibility = read_credibility_table(self._sources or {})
-        return self._credibility
 
     def _build(self, examples: Iterable[Example] = ()) -> None:
         """Fetch the encoder and build the network, with the shipped weights if they fit."""
@@ -318,7 +332,8 @@ class ClaimVerifier(TrainablePipe):
             warnings.warn(
                 "A claim has no articles, so it is unverified. Set them before the "
                 "pipeline runs: doc = nlp.make_doc(claim); doc._.articles = [...]; "
-                "doc = nlp(doc). (`spacy evaluate` causes this too; its scores are right.)",
+                "doc = nlp(doc). Or add ehian_retriever before this component. "
+                "(`spacy evaluate` causes this too; its scores are right.)",
                 stacklevel=2,
             )
 
@@ -329,7 +344,7 @@ class ClaimVerifier(TrainablePipe):
         )
 
     def _to_files(self) -> storage.Files:
-        sources = {"setting": self._sources, "credibility": self._credibility_table()}
+        sources = {"setting": self._sources, "credibility": self.credibility}
         with self._guard:
             if self._pretrained and self.model.reads_stances:
                 self._build()
@@ -362,13 +377,7 @@ def _restore_inputs(example: Example) -> bool:
 
 
 def _batches(docs: Iterable[Doc], max_claims: int) -> Iterator[list[Doc]]:
-    batch: list[Doc] = []
-    n_chars = 0
-    for doc in docs:
-        batch.append(doc)
-        n_chars += sum(len(article.text) for article in get_value("articles", doc) or ())
-        if len(batch) >= max_claims or n_chars >= _MAX_BATCH_CHARS:
-            yield batch
-            batch, n_chars = [], 0
-    if batch:
-        yield batch
+    def n_chars(doc: Doc) -> int:
+        return sum(len(article.text) for article in get_value("articles", doc) or ())
+
+    return batched(docs, max_claims, n_chars, _MAX_BATCH_CHARS)

@@ -8,8 +8,9 @@ from spacy.language import Language
 from spacy.tokens import Doc, DocBin
 from spacy.training import Example
 
-from ..reading.claim_files import Row, read_rows
-from .extensions import copy_inputs, set_value
+from ..formats.claim_files import read_rows
+from ..formats.docs import make_doc
+from ..reading.extensions import copy_inputs
 
 
 def make_corpus(path: Path | None) -> Callable[[Language], Iterator[Example]]:
@@ -28,14 +29,6 @@ def read_docs(path: Path, nlp: Language) -> Iterator[Doc]:
     if path.suffix == ".spacy":
         return DocBin().from_disk(path).get_docs(nlp.vocab)
     return (make_doc(nlp, row) for row in read_rows(path, with_gold=True))
-
-
-def make_doc(nlp: Language, row: Row) -> Doc:
-    doc = nlp.make_doc(row.claim)
-    set_value("articles", doc, row.articles)
-    set_value("claim_info", doc, row.info or None)
-    set_value("claim_gold", doc, row.gold)
-    return doc
 
 
 def make_example(nlp: Language, reference: Doc) -> Example:

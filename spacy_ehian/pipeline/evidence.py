@@ -55,6 +55,7 @@ def _evidence(
         "end": end,
         "text": article.text[start:end],
         "source": article.source,
+        **article.origin(start),
         "credibility": article.credibility,
         "score": score,
         "stance": stance,

@@ -1,4 +1,4 @@
-"""The "ehian" factory. Every `spacy.blank` imports this, so it imports little."""
+"""The factories. Every `spacy.blank` imports this, so it imports little."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -6,6 +6,7 @@ from typing import Any
 
 from spacy.language import Language
 from spacy.pipeline import TrainablePipe
+from spacy.tokens import Doc
 from thinc.api import Config, Model
 
 DEFAULT_MODEL = Config().from_disk(Path(__file__).with_name("default.cfg"))["model"]
@@ -46,3 +47,28 @@ def make_ehian(
     return ClaimVerifier(
         nlp.vocab, model, name, pretrained=pretrained, sources=sources, scorer=scorer
     )
+
+
+@Language.factory(
+    "ehian_retriever",
+    default_config={"collection": None, "n_articles": 5, "encoding": "utf-8", "index": None},
+    assigns=["doc._.articles"],
+)
+def make_retriever(
+    nlp: Language,
+    name: str,
+    collection: str | None,
+    n_articles: int,
+    encoding: str,
+    index: str | None,
+) -> Callable[[Doc], Doc]:
+    """
+    collection: A folder of saved pages, or a JSON Lines file.
+    encoding: Of its text and Markdown files.
+    index: The folder for saved indexes. By default, the user's cache.
+    """
+    from .retriever import Retriever
+
+    if collection is None:
+        raise ValueError('Name the pages to search: config={"collection": "FOLDER"}.')
+    return Retriever(collection, n_articles, encoding, index)

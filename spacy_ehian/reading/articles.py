@@ -4,9 +4,9 @@ import hashlib
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from .claims import Article
+from .claims import PAGE_BREAK, Article
 from .sentences import is_blank
-from .sources import UNKNOWN_CREDIBILITY, look_up, split_address
+from .sources import credibility_of, split_address
 
 
 def usable_articles(
@@ -18,15 +18,18 @@ def usable_articles(
     own_page = split_address(claim_url) if claim_url else None
     best: dict[bytes, Article] = {}
     for index, given in enumerate(articles):
-        text, source = given["text"], given.get("source")
+        text, file = given["text"], given.get("file")
         if is_blank(text) or (own_page and _is_page(given, own_page)):
             continue
-        credibility = given.get("credibility")
-        if credibility is None:
-            credibility = look_up(credibility_table, source)
-        if credibility is None:
-            credibility = UNKNOWN_CREDIBILITY
-        article = Article(index, text, given.get("title") or "", source, credibility)
+        article = Article(
+            index,
+            text,
+            given.get("title") or "",
+            given.get("source"),
+            credibility_of(given, credibility_table),
+            file if isinstance(file, str) else None,
+            has_pages=given.get("pages") == text.count(PAGE_BREAK) + 1,
+        )
         key = _identity(article)
         best[key] = max(best.get(key, article), article, key=_standing)
     return tuple(sorted(best.values(), key=lambda article: article.index))

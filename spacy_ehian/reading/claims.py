@@ -17,10 +17,18 @@ MAX_TOTAL_CHARS = 20_000_000
 INFO_KEYS = ("question", "url", "speaker")
 GOLD_KEYS = ("evidence", "questioned", "is_statement")
 STANCES = ("supports", "refutes")
+PAGE_BREAK = "\f"
 
 _QUESTIONED_EXAMPLE = {"start": 0, "end": 20}
 _EVIDENCE_EXAMPLE = {"article": 0, **_QUESTIONED_EXAMPLE, "stance": "supports"}
-_SURROGATE = re.compile("[\ud800-\udfff]")
+SURROGATE = re.compile("[\ud800-\udfff]")
+# A path with spaces is told from a sentence by its few words, or by its folder.
+_ADDRESS = re.compile(
+    r"(?:https?://|file://|www\.)\S+"
+    r"|(?:\S*[/\\][^\n]*|\S+(?: \S+){0,3})\.(?:txt|md|html?|pdf|docx?)",
+    re.I,
+)
+_MAX_ADDRESS_CHARS = 2000
 
 
 @dataclass(frozen=True)
@@ -30,6 +38,13 @@ class Article:
     title: str
     source: str | None
     credibility: float
+    file: str | None = None
+    has_pages: bool = False
+
+    def origin(self, offset: int) -> dict[str, Any]:
+        """Give the `file` and the `page` of a character, where the article has them."""
+        page = {"page": self.text.count(PAGE_BREAK, 0, offset) + 1} if self.has_pages else {}
+        return {"file": self.file, **page} if self.file else page
 
 
 @dataclass(frozen=True)
@@ -66,7 +81,7 @@ def check_articles(articles: object) -> list[dict[str, Any]]:
                 f"Article {index} is past the limit of {MAX_ARTICLES:,} articles a "
                 "claim. Keep the most relevant ones."
             )
-        checked.append(_check_article(article, f"Article {index}"))
+        checked.append(check_article(article, f"Article {index}"))
         n_chars += len(checked[-1]["text"])
         if n_chars > MAX_TOTAL_CHARS:
             raise ValueError(
@@ -120,7 +135,7 @@ def check_credibility(value: object, owner: str) -> float:
     return float(value)
 
 
-def _check_article(article: object, name: str) -> dict[str, Any]:
+def check_article(article: object, name: str) -> dict[str, Any]:
     if isinstance(article, str):
         article = {"text": article}
     if not isinstance(article, Mapping):
@@ -137,6 +152,13 @@ def _check_article(article: object, name: str) -> dict[str, Any]:
     for key in ("text", "title", "source"):
         if key == "text" or checked.get(key) is not None:
             checked[key] = _check_text(checked[key], f"{name}'s {key}", MAX_ARTICLE_CHARS)
+    text = checked["text"]
+    if len(text) <= _MAX_ADDRESS_CHARS and _ADDRESS.fullmatch(text.strip()):
+        raise ValueError(
+            f"{name} is only a path or a web address: {text.strip()[:100]}. Give the page's "
+            'text; or save the page, and name it in a "file" column or read it with '
+            "spacy_ehian.read_page. No page is fetched."
+        )
     if checked.get("credibility") is not None:
         checked["credibility"] = check_credibility(checked["credibility"], name)
     return checked
@@ -150,7 +172,7 @@ def _check_text(text: object, name: str, limit: int) -> str:
             f"{name} has {len(text):,} characters, past the limit of {limit:,}. "
             "Split it into shorter ones."
         )
-    if not text.isascii() and (match := _SURROGATE.search(text)):
+    if not text.isascii() and (match := SURROGATE.search(text)):
         raise ValueError(
             f"{name} holds half of a character ({match.group()!a}) at position "
             f"{match.start()}, as when an emoji is cut in two. Remove it."

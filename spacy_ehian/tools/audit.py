@@ -10,11 +10,11 @@ from typing import Any
 import numpy as np
 from spacy.language import Language
 
-from ..pipeline.corpus import make_doc
+from ..formats.docs import make_doc
 from ..pipeline.scorer import score_labels
-from ..reading.claim_files import Row
 from ..reading.claims import claim_key
 from ..reading.labels import meaning_of
+from ..reading.rows import Row
 from .statistics import draw_claims, interval, resampled_f1
 
 # Words of debunking, and the names of fact-checkers, which give the answer away.

@@ -4,6 +4,9 @@ import os
 import sys
 from collections.abc import Callable
 
+# The exit status of a job that finished, but left out some of its input.
+INCOMPLETE = 3
+
 
 def run(command: Callable[[], object]) -> None:
     try:
@@ -14,6 +17,10 @@ def run(command: Callable[[], object]) -> None:
         sys.exit(1)
     except (OSError, ValueError) as error:
         sys.exit(f"Error: {printable(str(error))}")
+
+
+def say(message: str) -> None:
+    print(printable(message), file=sys.stderr)
 
 
 def printable(text: str) -> str:

@@ -1,18 +1,17 @@
 """Verdicts and scores as a person reads them in a terminal."""
 
-from typing import TYPE_CHECKING, Any
+from collections.abc import Mapping
+from typing import Any
 
 from rich.console import Console
 from rich.padding import Padding
 from rich.text import Text
 
+from ..formats.summaries import evidence_lines, questioned_line
+from ..reading.rows import Row
 from .errors import printable
 
-if TYPE_CHECKING:
-    from spacy.tokens import Doc
-
 _COLOURS = {"supported": "green", "refuted": "red", "mixed": "yellow"}
-_MAX_SHOWN = 4
 _SPOILED = {
     "other_claim": "with another claim",
     "other_articles": "with another claim's articles",
@@ -21,25 +20,17 @@ _SPOILED = {
 }
 
 
-def print_verdict(console: Console, doc: "Doc") -> None:
+def print_verdict(row: Row, result: Mapping[str, Any]) -> None:
+    if veracity := result["veracity"]:
+        label, detail = veracity["label"], veracity["reason"] or f"{veracity['score']:.2f}"
+        heading = f"{label.upper()} ({detail})"
+        lines = [questioned_line(result["questioned"]), *evidence_lines(result["evidence"])]
+    else:
+        label, heading, lines = "error", "ERROR", [result["error"]]
     # Text objects, so that brackets in a user's words are never read as markup.
-    veracity = doc._.veracity
-    detail = veracity.reason or f"{veracity.score:.2f}"
-    heading = Text(
-        printable(f"{veracity.label.upper()} ({detail})"),
-        style=f"bold {_COLOURS.get(veracity.label, 'default')}",
-    )
-    console.print(Text.assemble(heading, " ", printable(doc.text)))
-    lines = []
-    if spans := doc._.questioned[:_MAX_SHOWN]:
-        lines.append(", ".join(f'{span.kind}: "{span.text}"' for span in spans))
-    for hit in doc._.evidence[:_MAX_SHOWN]:
-        source = hit.source or f"article {hit.article}"
-        lines.append(
-            f'{hit.stance or "evidence"} {hit.score:.2f}: "{hit.text}" '
-            f"({source}, credibility {hit.credibility:g})"
-        )
-    for line in lines:
+    console, style = Console(highlight=False), f"bold {_COLOURS.get(label, 'default')}"
+    console.print(Text.assemble((printable(heading), style), " ", printable(row.claim)))
+    for line in filter(None, lines):
         console.print(Padding(Text(printable(line)), (0, 0, 0, 2), expand=False))
     console.print()
 

@@ -2,18 +2,18 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from pathlib import Path
 from random import Random
 
-from ..reading.claim_files import Row, read_rows
+from ..formats.claim_files import ClaimFile
 from ..reading.claims import claim_key
 from ..reading.labels import meaning_of
+from ..reading.rows import Row
 
 _DEV_SHARE = 0.2
 
 
 def read_parts(
-    file: Path, dev_file: Path | None, seed: int, say: Callable[[str], None]
+    file: ClaimFile, dev_file: ClaimFile | None, seed: int, say: Callable[[str], None]
 ) -> tuple[list[Row], list[Row]]:
     rows = _labelled(file, say)
     if len({meaning_of(row.label) for row in rows}) < 2:
@@ -23,16 +23,18 @@ def read_parts(
         )
     train, dev = (rows, _labelled(dev_file, say)) if dev_file else _split(rows, Random(seed))
     if not dev:
-        raise ValueError(f"{file} has too few claims to hold some out. Give more, or --dev.")
+        raise ValueError(
+            f"{file.name} has too few claims to hold some out. Give more, or --dev."
+        )
     _check_dev(train, dev)
     return train, dev
 
 
-def _labelled(file: Path, say: Callable[[str], None]) -> list[Row]:
-    rows = list(read_rows(file, with_gold=True))
+def _labelled(file: ClaimFile, say: Callable[[str], None]) -> list[Row]:
+    rows = list(file.good_rows(with_gold=True))
     unlabelled = [row for row in rows if row.gold is None]
     if len(unlabelled) == len(rows):
-        raise ValueError(f'No line of {file} has a "label" to learn from.')
+        raise ValueError(f'No line of {file.name} has a "label" to learn from.')
     if unlabelled:
         first = unlabelled[0].place
         say(f"Leaving out {len(unlabelled):,} lines with no label. The first: {first}.")

@@ -14,12 +14,14 @@ from spacy.training.loop import DIR_MODEL_BEST, train
 from thinc.api import Config
 
 from ..files import replacing
+from ..formats.docs import gold_fields, make_doc
+from ..formats.json_files import write_lines
 from ..pipeline.component import ClaimVerifier, find_verifier
-from ..pipeline.corpus import make_doc, make_example
+from ..pipeline.corpus import make_example
 from ..pipeline.model import Memory
 from ..pipeline.scorer import score_verdicts
-from ..reading.claim_files import Row, write_lines
 from ..reading.labels import DEFAULT_LABELS, match_label
+from ..reading.rows import Row
 from .calibration import calibrate
 from .statistics import calibration_error
 
@@ -114,9 +116,7 @@ def _choose_steps(
 
 
 def _as_line(row: Row) -> dict[str, Any]:
-    assert row.gold is not None
-    gold = {key if key == "label" else f"gold_{key}": own for key, own in row.gold.items()}
-    return {"claim": row.claim, "articles": row.articles, **row.info, **gold}
+    return {"claim": row.claim, "articles": row.articles, **row.info, **gold_fields(row.gold)}
 
 
 def _score(nlp: Language, verifier: ClaimVerifier, rows: Sequence[Row]) -> dict[str, Any]:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from ...files import replacing
-from ...reading.claim_files import write_lines
+from ...formats.json_files import write_lines
 
 Record = dict[str, Any]
 Parts = dict[str, list[Record]]

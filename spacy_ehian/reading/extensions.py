@@ -6,7 +6,7 @@ from typing import Any
 
 from spacy.tokens import Doc
 
-from ..reading.claims import check_articles, check_gold, check_info
+from .claims import check_articles, check_gold, check_info
 
 _LEAVES = frozenset({str, int, float, type(None)})
 

@@ -1,0 +1,54 @@
+"""Search SciFact's abstracts for its claims, and verify the claims against what is found."""
+
+import time
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import spacy
+import srsly
+import typer
+from spacy.language import Language
+
+from spacy_ehian.pipeline.scorer import score_labels
+from spacy_ehian.reading.labels import meaning_of
+from spacy_ehian.tools.corpora.evidence import verdict_of
+
+from .output import write_results
+
+
+def recall(nlp: Language, claims: Path) -> float:
+    """The share of claims with a gold abstract for which one is among the first five."""
+    rows = [row for row in srsly.read_jsonl(claims) if row["evidence"]]
+    docs = nlp.pipe(row["claim"] for row in rows)
+    hits = [
+        any(article.id in row["evidence"] for article in doc._.articles[:5])
+        for row, doc in zip(rows, docs, strict=True)
+    ]
+    return sum(hits) / len(hits)
+
+
+def main(scifact: Path, output: Path) -> None:
+    claims = scifact / "claims_dev.jsonl"
+    rows = list(srsly.read_jsonl(claims))
+    with TemporaryDirectory() as index:
+        nlp = spacy.blank("en")
+        config = {"collection": str(scifact / "corpus.jsonl"), "index": index}
+        retriever = nlp.add_pipe("ehian_retriever", config=config)
+        started = time.perf_counter()
+        results = {"abstracts": len(retriever.refresh())}
+        results["indexing_seconds"] = time.perf_counter() - started
+        results["gold_in_top_5"] = recall(nlp, claims)
+        nlp.add_pipe("ehian")
+        found = [doc._.veracity for doc in nlp.pipe(row["claim"] for row in rows)]
+    gold = [
+        verdict_of({meaning_of(x["label"]) for own in row["evidence"].values() for x in own})
+        for row in rows
+    ]
+    results["end_to_end"] = score_labels(gold, [veracity.label for veracity in found])
+    sure = [own.label == x for own, x in zip(found, gold, strict=True) if own.score >= 0.9]
+    results["scored_0.9_or_more"] = {"claims": len(sure), "right": sum(sure)}
+    write_results(results, output)
+
+
+if __name__ == "__main__":
+    typer.run(main)

@@ -1,0 +1,1 @@
+"""The files that people have, in and out: claim files, saved pages and reports."""

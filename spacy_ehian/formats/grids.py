@@ -1,0 +1,76 @@
+"""What CSV files and workbooks share: rows of cells, with a header somewhere near the top."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice, zip_longest
+from typing import Any, NamedTuple
+
+from .cells import is_empty
+from .columns import Chosen, listing, role_of
+from .records import Record
+
+_MAX_ROWS_ABOVE = 30
+MAX_COLUMNS = 16_384
+
+Rows = Iterable[tuple[int, Sequence[Any]]]
+"""Each with its line or row number."""
+
+
+class Header(NamedTuple):
+    n_known: int
+    """How many of its cells name a role; 0 if none names the claim."""
+    number: int
+    cells: list[str]
+
+    def by_key(self) -> dict[str, str]:
+        """Give each heading a key of its own."""
+        keys: dict[str, str] = {}
+        for position, heading in enumerate(self.cells, 1):
+            key, copy = heading if heading.strip() else f"column_{position}", 1
+            stem = key
+            while key in keys:
+                copy += 1
+                key = f"{stem}_{copy}"
+            keys[key] = heading
+        return keys
+
+
+def find_header(rows: Rows, chosen: Chosen) -> Header:
+    """Find the row that names the most roles, so that a title above it is passed over."""
+    headers = [Header(0, 0, [])]
+    filled = ((number, cells) for number, cells in rows if not all(map(is_empty, cells)))
+    for number, cells in islice(filled, _MAX_ROWS_ABOVE):
+        names = ["" if cell is None else str(cell) for cell in cells[:MAX_COLUMNS]]
+        while names and not names[-1].strip():
+            names.pop()
+        roles = [role for name in names if (role := role_of(name, chosen))]
+        headers.append(Header(len(roles) * ("claim" in roles), number, names))
+    return max(headers, key=standing)
+
+
+def standing(header: Header) -> tuple[int, int]:
+    return header.n_known, sum(0 < len(cell) < 40 for cell in header.cells)
+
+
+def no_header(name: str, header: Header) -> ValueError:
+    if not header.cells:
+        return ValueError(f"{name} is empty.")
+    return ValueError(
+        f"{name}: No column holds the claim. Name it with --column claim=NAME, in a header "
+        f"row. The columns are {listing(header.cells)}."
+    )
+
+
+def to_records(rows: Rows, header: Header, place: str) -> Iterator[Record]:
+    """place: What stands before a row's number in a message."""
+    keys = list(header.by_key())
+    for number, cells in rows:
+        own, beyond = list(cells[: len(keys)]), cells[len(keys) :]
+        if number <= header.number or all(map(is_empty, cells)) or own == header.cells:
+            continue
+        error = None
+        if extra := [str(cell) for cell in beyond if not is_empty(cell)]:
+            error = (
+                f"This row has cells beyond the last heading: {listing(extra)}. Give their "
+                "column a heading, or put quotes around a text that holds the separator."
+            )
+        yield Record(dict(zip_longest(keys, own)), f"{place} {number}", error)

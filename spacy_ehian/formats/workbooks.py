@@ -1,0 +1,124 @@
+"""Excel workbooks."""
+
+import datetime
+import math
+import re
+import warnings
+import zipfile
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import IO, Any
+
+from .columns import listing
+from .grids import find_header, no_header, standing, to_records
+from .json_files import to_json
+from .records import ReadOptions, Source
+
+MAX_UNPACKED_BYTES = 500_000_000
+MAX_CELL_CHARS, MAX_ROWS = 32_767, 1_048_575
+# What XML cannot hold, and what would be taken for the escape that stands for it.
+_UNSAFE = re.compile(r"[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
+_ESCAPE = re.compile(r"_x([0-9A-Fa-f]{4})_")
+# A cell keeps 15 digits of a number.
+_MAX_EXACT = 10**15
+
+
+def open_workbook(path: Path, name: str, options: ReadOptions) -> Source:
+    with _opened(path, name) as book:
+        sheets = {sheet.title: sheet for sheet in book.worksheets}
+        wanted = [t for t, sheet in sheets.items() if sheet.sheet_state == "visible"]
+        wanted = [options.split] if options.split else wanted
+        headers = {
+            title: find_header(_rows(sheets[title]), options.columns)
+            for title in wanted
+            if title in sheets
+        }
+    if not headers:
+        raise ValueError(f"{name} has no sheet {options.split!r}, only {listing([*sheets])}.")
+    titles = [title for title, header in headers.items() if header.n_known]
+    if not titles:
+        raise no_header(name, max(headers.values(), key=standing))
+    if len(titles) > 1:
+        raise ValueError(f"{name} has claims on {listing(titles)}. Choose one with --sheet.")
+    [title], header = titles, headers[titles[0]]
+    return Source(
+        lambda: to_records(read_sheet(path, name, title), header, f"{name}, row"),
+        header.by_key(),
+    )
+
+
+def read_sheet(path: Path, name: str, title: str | None = None) -> Iterator[tuple[int, list]]:
+    with _opened(path, name) as book:
+        yield from _rows(book[title] if title else book.worksheets[0])
+
+
+def write_workbook(rows: Iterable[Sequence[Any]], file: IO[bytes]) -> None:
+    from openpyxl import Workbook
+    from openpyxl.cell import WriteOnlyCell
+
+    book = Workbook(write_only=True)
+    sheet = book.create_sheet("Claims")
+    sheet.freeze_panes = "A2"
+
+    def make_cell(value: Any) -> Any:
+        cell = WriteOnlyCell(sheet, stored := as_stored(value))
+        if isinstance(stored, str):
+            # Else "=1+1" is a formula, and "#N/A" an error.
+            cell.data_type, cell.quotePrefix = "s", stored[:1] in ("=", "+", "-", "@")
+        return cell
+
+    for row in rows:
+        sheet.append(list(map(make_cell, row)))
+    book.save(file)
+
+
+def as_stored(value: Any) -> Any:
+    """Give a value as a cell can hold it."""
+    if isinstance(value, float):
+        return value if math.isfinite(value) else None
+    is_time = isinstance(value, datetime.date | datetime.time | datetime.timedelta)
+    is_number = isinstance(value, int) and abs(value) < _MAX_EXACT
+    if value is None or is_number or (is_time and not getattr(value, "tzinfo", None)):
+        return value
+    text = to_json(value) if isinstance(value, list | dict | bytes) else str(value)
+    return _UNSAFE.sub(lambda unsafe: f"_x{ord(unsafe[0]):04X}_", text) or None
+
+
+@contextmanager
+def _opened(path: Path, name: str) -> Iterator[Any]:
+    from openpyxl import load_workbook
+
+    with path.open("rb") as file:
+        try:
+            if sum(x.file_size for x in zipfile.ZipFile(file).infolist()) > MAX_UNPACKED_BYTES:
+                raise ValueError(f"It unpacks past the limit of {MAX_UNPACKED_BYTES:,} bytes")
+            # It warns of styles and extensions, none of which is read.
+            with warnings.catch_warnings(action="ignore"):
+                book = load_workbook(file, read_only=True, data_only=True)
+            with closing(book):
+                yield book
+        # A damaged workbook fails in many ways.
+        except Exception as error:
+            raise ValueError(
+                f"{name} cannot be read as an Excel workbook: {error}. Save it again as "
+                ".xlsx or .csv, with no password."
+            ) from error
+
+
+def _rows(sheet: Any) -> Iterator[tuple[int, list]]:
+    # Some programs state a wrong size, which would cut the table short.
+    sheet.reset_dimensions()
+    for number, cells in enumerate(sheet.iter_rows(), 1):
+        if number > MAX_ROWS + 1:
+            raise ValueError(f"It has more than {MAX_ROWS:,} rows")
+        yield number, list(map(_value, cells))
+
+
+def _value(cell: Any) -> Any:
+    value = cell.value
+    if isinstance(value, str):
+        return _ESCAPE.sub(lambda escape: chr(int(escape[1], 16)), value)
+    if type(value) is int and re.fullmatch("00+", cell.number_format or ""):
+        return str(value).zfill(len(cell.number_format))
+    return value

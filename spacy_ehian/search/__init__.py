@@ -1,0 +1,1 @@
+"""Find a claim's articles in a local collection."""

@@ -1,0 +1,185 @@
+"""Verify a whole claim file: with progress, past bad rows, and losing nothing if stopped."""
+
+import os
+import sys
+from collections import Counter
+from collections.abc import Callable
+from contextlib import ExitStack
+from dataclasses import dataclass, field
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING
+
+from tqdm import tqdm
+
+from ..batches import batched
+from ..files import replacing
+from ..formats.claim_files import ClaimFile
+from ..formats.outputs import Annotated, Result, check_fits, find_writer
+from ..reading.rows import Row
+from ..reading.sources import look_up
+from .errors import say
+from .journal import Journal, open_journal
+from .loading import PipelineSpec
+from .survey import Survey, survey
+
+if TYPE_CHECKING:
+    from spacy.language import Language
+
+# A kill loses at most one batch.
+_BATCH_CLAIMS, _BATCH_CHARS = 32, 1_000_000
+_SECONDS_BETWEEN_LOG_LINES = 10
+
+Show = Callable[[Row, Result], None]
+
+
+@dataclass
+class Tally:
+    labels: Counter[str] = field(default_factory=Counter)
+    n_errors: int = 0
+    first_error: str | None = None
+    n_articles: int = 0
+    n_matched: int = 0
+
+    def add(self, row: Row, result: Result, table: dict[str, float]) -> None:
+        if result["error"]:
+            self.n_errors += 1
+            self.first_error = self.first_error or result["error"]
+            return
+        self.labels[result["veracity"]["label"]] += 1
+        for article in result.get("articles", row.articles) if table else ():
+            self.n_articles += 1
+            self.n_matched += look_up(table, article.get("source")) is not None
+
+    def say_matches(self) -> None:
+        say(f"The sources table matched {self.n_matched:,} of {self.n_articles:,} articles.")
+
+
+def run_job(
+    claims: ClaimFile, spec: PipelineSpec, output: Path | None, show: Show | None, resume: bool
+) -> Tally:
+    """show: Takes each claim as it is verified."""
+    if output is not None:
+        check_fits(claims, output)
+    found = survey(claims, output)
+    _say_survey(found)
+    if output is None:
+        nlp, _ = load_for_job(spec)
+        return _verify(claims, nlp, found, None, show)
+    with ExitStack() as stack:
+        path = output.with_name(f"{output.name}.partial")
+        if output.exists() and not output.is_file():
+            path = Path(stack.enter_context(TemporaryDirectory()), "partial")
+        journal = stack.enter_context(open_journal(path, resume=resume))
+        job = {
+            "the claim file": claims.digest(),
+            "the way it is read": repr(claims.options),
+            "the attached files": found.files_digest,
+            "the model or its sources": spec.digest(),
+        }
+        journal.check(job)
+        nlp, collection = load_for_job(spec)
+        journal.start({**job, "the collection": collection})
+        if resume:
+            say(f"Resuming after {len(journal):,} of {found.n_claims:,} claims.")
+        try:
+            tally = _verify(claims, nlp, found, journal, show)
+            if claims.digest() != job["the claim file"]:
+                raise ValueError(f"{claims.name} changed while it was being verified.")
+            _write(claims, nlp, journal, output)
+        except (KeyboardInterrupt, OSError):
+            say(f"Stopped with {len(journal):,} of {found.n_claims:,} claims saved in {path}.")
+            say("Run the same command with --resume to finish.")
+            raise
+    return tally
+
+
+def load_for_job(spec: PipelineSpec) -> tuple["Language", str]:
+    """Give the pipeline, and a digest of what it searches."""
+    from ..pipeline.retriever import Retriever
+
+    nlp, digest = spec.load(), ""
+    for retriever in (own for _, own in nlp.pipeline if isinstance(own, Retriever)):
+        index = retriever.refresh(warn=False)
+        for problem in index.problems:
+            say(f"Left out of the collection: {problem}")
+        say(f"Searching {len(index):,} articles.")
+        digest += index.digest
+    return nlp, digest
+
+
+def _say_survey(found: Survey) -> None:
+    if found.n_rows != found.n_claims:
+        say(f"{found.n_rows:,} rows make {found.n_claims:,} claims.")
+    for error in found.first_errors:
+        say(f"Bad row: {error}")
+    if more := found.n_bad - len(found.first_errors):
+        say(f"And {more:,} more. Each will come out in its place, with its error.")
+
+
+def _verify(
+    claims: ClaimFile,
+    nlp: "Language",
+    found: Survey,
+    journal: Journal | None,
+    show: Show | None,
+) -> Tally:
+    from ..pipeline.component import find_verifier
+    from .verifying import verify_rows
+
+    verifier, tally, n_done = find_verifier(nlp), Tally(), len(journal or ())
+    verifier.load()
+    if journal:
+        earlier = claims.rows(with_gold=False, with_pages=False)
+        for number, row in zip(range(n_done), earlier, strict=False):
+            tally.add(row, journal[number], verifier.credibility)
+    with _progress(found.n_claims, n_done) as progress:
+        left = claims.rows(with_gold=False, start=n_done)
+        for rows in batched(left, _BATCH_CLAIMS, _n_chars, _BATCH_CHARS):
+            results = verify_rows(nlp, rows)
+            if journal is not None:
+                journal.add(results)
+            if show and sys.stdout.isatty():
+                progress.clear()
+            for row, result in zip(rows, results, strict=True):
+                tally.add(row, result, verifier.credibility)
+                if show:
+                    show(row, result)
+            progress.update(len(rows))
+    if verifier.credibility:
+        tally.say_matches()
+    return tally
+
+
+def _progress(total: int, initial: int) -> tqdm:
+    is_log = not sys.stderr.isatty()
+    return tqdm(
+        total=total,
+        initial=initial,
+        unit=" claims",
+        smoothing=0.05,
+        miniters=1,
+        leave=False,
+        mininterval=_SECONDS_BETWEEN_LOG_LINES if is_log else 0.1,
+        bar_format="{n:,} of {total:,} claims, {elapsed} so far, {remaining} left"
+        + ("\n" if is_log else " {bar}"),
+    )
+
+
+def _n_chars(row: Row) -> int:
+    return len(row.claim) + sum(len(article["text"]) for article in row.articles)
+
+
+def _write(claims: ClaimFile, nlp: "Language", journal: Journal, output: Path) -> None:
+    from ..pipeline.component import find_verifier
+
+    verifier = find_verifier(nlp)
+    annotated = Annotated(
+        claims, journal.__getitem__, verifier.labels, verifier.credibility, str(nlp.lang)
+    )
+    with replacing(output) as file:
+        find_writer(output)(annotated, file)
+        # The journal is deleted next, so this must have reached the disk.
+        file.flush()
+        if not output.exists() or output.is_file():
+            os.fsync(file.fileno())
