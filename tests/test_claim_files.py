@@ -42,6 +42,8 @@ TEXTS = {
     "item_lines.json": "[\n" + ",\n".join(map(json.dumps, ROWS)) + "\n]",
     "wrapped.json": json.dumps({"version": 1, "claims": ROWS}, indent=1),
     "columns.json": json.dumps({key: [row[key] for row in ROWS] for key in ROWS[0]}),
+    "list.jsonl": json.dumps(ROWS, indent=2),
+    "quoted.jsonl": SAMPLE.read_text().replace(": 0.9", ': "0.9"'),
     "lines.json": SAMPLE.read_text(),
     "long.jsonl": "\n".join(map(json.dumps, as_dicts(LONG))).replace("null", "NaN"),
     "windows.jsonl": "\ufeff" + SAMPLE.read_text().replace("\n", "\r\n\r\n"),
@@ -112,6 +114,14 @@ def test_cells_that_excel_has_converted(tmp_path):
     assert read(tmp_path / "a.xlsx") == [
         {"id": "007", "claim": "1932", "articles": [{"text": "a\r\nb"}], "label": "True"}
     ]
+
+
+def test_a_claim_in_a_merged_cell_has_each_of_its_rows(tmp_path):
+    book = load_workbook(save_workbook(tmp_path / "a.xlsx", Claims=LONG))
+    for cells in ("A4:A5", "B4:B5", "G4:G5"):
+        book.active.merge_cells(cells)
+    book.save(tmp_path / "a.xlsx")
+    assert read(tmp_path / "a.xlsx") == ROWS
 
 
 def test_several_article_columns(tmp_path):

@@ -1,9 +1,11 @@
-"""Each Python example in the docs prints the text that follows it."""
+"""Each example in the docs prints the text that follows it."""
 
 import re
+import shlex
+import shutil
 
 import pytest
-from helpers import ROOT
+from helpers import ROOT, run
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 EXAMPLES = [
@@ -13,6 +15,29 @@ EXAMPLES = [
         r"```python\n(.*?)```(?:\n\n```text\n(.*?)```)?", page.read_text("utf8"), re.S
     )
 ]
+COMMANDS = [
+    pytest.param(command, output, id=command.split()[0])
+    for page in PAGES
+    for command, output in re.findall(
+        r"^\$ spacy-ehian (.*)\n([^$`]*)", page.read_text("utf8"), re.M
+    )
+]
+
+
+@pytest.fixture(autouse=True)
+def beside_the_examples(tmp_path, monkeypatch):
+    shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.mark.default_model
+@pytest.mark.parametrize(("command", "output"), COMMANDS)
+def test_command(command, output):
+    def words(text):
+        # A score's last digit depends on the hardware.
+        return re.sub(r"(\d\.\d)\d", r"\1", text).split()
+
+    assert words(run(*shlex.split(command)).output) == words(output)
 
 
 @pytest.mark.default_model

@@ -58,7 +58,7 @@ def test_resuming_does_only_what_is_left(annotate, stopped, tmp_path):
     assert (tmp_path / "out.jsonl").read_text() == "earlier results"
     with pytest.raises(ValueError, match="Add --resume"):
         annotate()
-    assert "0 of 12 claims" not in annotate("--resume").stderr
+    assert "8 of 12 claims, about 0:" in annotate("--resume").stderr
     assert stopped[8:] == list(range(4, 12))
     assert_finished(tmp_path)
 
@@ -114,7 +114,6 @@ def test_a_kill(annotate, tmp_path, tiny_path):
     paths = ["in.jsonl", "-m", tiny_path, "-o", "out.jsonl"]
     done = python("-c", KILLED, "annotate", *paths, cwd=tmp_path, check=False)
     assert done.returncode == -signal.SIGKILL
-    assert "of 12 claims, 00:00 so far" in done.stderr
     assert "Resuming after 4 of 12" in annotate("--resume").stderr
     assert_finished(tmp_path)
 

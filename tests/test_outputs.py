@@ -151,6 +151,14 @@ def test_datasets_map(tiny_path):
     assert_close(found[2]["veracity"], annotated(SAMPLE, tiny_path)[0]["veracity"])
 
 
+def test_datasets_map_in_two_processes_after_a_call_in_this_one(tiny_path):
+    data, annotate = datasets.Dataset.from_list(ROWS), Annotator(tiny_path)
+    assert annotate(data.with_format("numpy")[:2])["error"] == [None, None]
+    features = annotate.features(data.features)
+    found = data.map(annotate, batched=True, features=features, num_proc=2)
+    assert [veracity["label"] for veracity in found["veracity"]] == LABELS
+
+
 def test_datasets_does_not_reuse_the_results_of_other_sources(tmp_path, tiny_path):
     digests = set()
     for credibility in (0.1, 0.9):

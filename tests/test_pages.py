@@ -1,7 +1,7 @@
 """Saved pages as articles."""
 
 import pytest
-from files import annotated, read, save_csv, save_html, save_pdf
+from files import annotated, read, save_csv, save_html, save_pdf, save_workbook
 from helpers import ROWS, assert_exact_offsets, run, verify
 
 from spacy_ehian import read_page
@@ -27,15 +27,30 @@ def test_html_has_its_own_address_and_no_comments(folder):
     }
 
 
-def test_a_scrap_of_html(tmp_path):
-    (tmp_path / "a.html").write_text("<p>It opened in 1936.</p>")
-    assert read_page(tmp_path / "a.html")["text"] == "It opened in 1936."
+@pytest.mark.parametrize("n_others", [0, 9])
+@pytest.mark.parametrize(
+    ("html", "text"),
+    [
+        ("<p>It opened in 1936.</p>", "It opened in 1936."),
+        ("<p>It <b>opened</b> in <del>1932</del><a href=/>1936</a>.</p>", "It opened in 1936."),
+        ("<p>It cost 10<sup>6</sup> pounds.</p><p hidden>1932</p>", "It cost 10^6 pounds."),
+        ('<p>It opened.</p><aside class="correction">In 1936.</aside>', "In 1936."),
+    ],
+)
+def test_html_sentences_stay_as_a_reader_sees_them(tmp_path, html, text, n_others):
+    others = "".join(f"<p>The council met for the {n}th time.</p>" for n in range(n_others))
+    (tmp_path / "a.html").write_text(f"<article>{others}{html}</article>")
+    found = read_page(tmp_path / "a.html")["text"]
+    assert text in found
+    assert "1932" not in found
 
 
-def test_markdown_loses_its_marks(tmp_path):
+@pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
+def test_markdown_loses_its_marks(tmp_path, newline):
     (tmp_path / "a.md").write_text(
         '---\ntitle: "Bridge"\nurl: https://a.example/b\n---\n# News\n\n'
-        "It **opened** in\n~~1932~~ [1936](https://c.example).\n<!-- draft -->\n"
+        "It **opened** in\n~~1932~~ [1936](https://c.example).\n<!-- draft -->\n",
+        newline=newline,
     )
     page = read_page(tmp_path / "a.md")
     assert page["text"].split() == "News It opened in 1936.".split()
@@ -119,7 +134,7 @@ def test_a_walk_passes_over_hidden_files_assets_and_loops(folder):
 
 def test_check(folder, tiny_path):
     (folder / "pages/broken.pdf").write_text("%PDF")
-    table = save_csv(folder / "t.csv", [["herald.example", 0.9]])
+    table = save_workbook(folder / "t.xlsx", A=[["herald.example", 0.9], ["b.example", "n/a"]])
     options = ["-m", tiny_path, "--sources", table, "-o", folder / "r.html"]
     done = run("check", CLAIM, folder / "pages", *options)
     shown = "".join(done.stdout.split())

@@ -173,7 +173,7 @@ def test_tables_as_people_save_them(tmp_path, content):
 
 
 @pytest.mark.parametrize(
-    "row", ["b.example,high", "b.example,90", "b.example", "b.example,nan", "b.example,0,9"]
+    "row", ["b.example,high", "b.example,90", "b.example", "b.example,0,9"]
 )
 def test_a_bad_row_of_a_table_is_named(tmp_path, row):
     (tmp_path / "t.csv").write_text(f"a.example,0.9\n{row}\n")

@@ -9,7 +9,7 @@ from ..reading.claims import GOLD_KEYS, MAX_ARTICLES
 from ..reading.labels import meaning_of
 from ..reading.rows import Row, parse_row
 from .attachments import find_attached
-from .cells import articles_of, as_text, is_empty, unpack
+from .cells import articles_of, as_text, is_empty, unpack, with_number
 from .columns import Columns, find_columns
 from .pages import read_page
 from .records import ReadOptions, Record
@@ -68,7 +68,8 @@ class Assembler:
                     raise ValueError(record.error)
                 columns = self.columns(record.fields)
                 self._add_claim(line, record.fields, columns, with_gold)
-                line["articles"] += self._articles(record.fields, columns, files, with_pages)
+                articles = self._articles(record.fields, columns, files, with_pages)
+                line["articles"] += map(with_number, articles)
                 if others:
                     # Now, so that an error names the row that has the bad article.
                     parse_row({**line, "articles": line["articles"][-1:]}, with_gold=False)

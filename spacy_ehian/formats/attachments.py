@@ -24,7 +24,7 @@ def find_attached(cell: object, folder: Path) -> Iterator[tuple[Path, str]]:
         if not os.path.exists(path):
             raise ValueError(
                 f"The file {name:.200} is not in {folder.resolve()}. Correct its path, or "
-                "name its folder with --files."
+                "name its folder with --files. If it is no article, give --column file=."
             )
         files = list(walk(path)) if path.is_dir() else [path]
         if not files:

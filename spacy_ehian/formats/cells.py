@@ -5,6 +5,7 @@ import re
 import warnings
 from collections.abc import Iterator, Mapping
 from typing import Any
+from unicodedata import normalize
 
 from .columns import Columns
 from .json_files import parse_json, transposed
@@ -32,7 +33,7 @@ def as_text(cell: Any) -> Any:
 def as_number(cell: Any) -> Any:
     if is_empty(cell) or (isinstance(cell, str) and cell.strip().casefold() in _UNKNOWN):
         return None
-    if match := _NUMBER.fullmatch(str(cell).strip()):
+    if match := _NUMBER.fullmatch(normalize("NFKC", str(cell)).strip()):
         return float(match[1].replace(",", ".")) / (100 if match[2] else 1)
     return cell
 
@@ -100,3 +101,10 @@ def _for_each(cell: Any, n_articles: int, name: str) -> list[Any]:
 def _with_text(article: Mapping[str, Any]) -> dict[str, Any]:
     key = next((key for key in _TEXT_KEYS if key in article), None)
     return dict(article) if "text" in article or not key else {**article, "text": article[key]}
+
+
+def with_number(article: Any) -> Any:
+    """Read a credibility that was written as text."""
+    if isinstance(article, Mapping) and isinstance(article.get("credibility"), str):
+        return {**article, "credibility": as_number(article["credibility"])}
+    return article

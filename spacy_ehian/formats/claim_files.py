@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from itertools import count, islice
 from pathlib import Path
-from tempfile import NamedTemporaryFile
+from tempfile import TemporaryDirectory
 
 from ..reading.rows import Row
 from .assembly import Assembler
@@ -31,9 +31,9 @@ class ClaimFile:
             if given != STDIN and not self.path.exists():
                 raise ValueError(f"The claim file {given} does not exist.")
             if given == STDIN or not self.path.is_file():
-                self._copy = NamedTemporaryFile()  # noqa: SIM115
-                copy_stream(given, self._copy)
-                self.path = Path(self._copy.name)
+                self._scratch = TemporaryDirectory()
+                self.path = Path(self._scratch.name, "claims")
+                copy_stream(given, self.path)
             self.source = open_file(self.path, self.name, options)
         self.assembler = Assembler(
             options,

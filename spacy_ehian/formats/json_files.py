@@ -20,7 +20,8 @@ _TOO_DEEP = f"This JSON is nested too deeply: the limit is {MAX_DEPTH} levels."
 
 
 def open_lines(path: Path, name: str, options: ReadOptions) -> Source:
-    return Source(partial(read_json_lines, path, name, options.encoding))
+    first = next(filter(None, map(str.strip, read_lines(path, name, options.encoding))), "")
+    return (open_json if first.startswith("[") else _as_lines)(path, name, options)
 
 
 def open_json(path: Path, name: str, options: ReadOptions) -> Source:
@@ -28,7 +29,7 @@ def open_json(path: Path, name: str, options: ReadOptions) -> Source:
     head = list(islice(read_json_lines(path, name, options.encoding), 20))
     # In a list with an item on each line, all but the last end in a comma.
     if len(head) != 1 and 2 * sum(record.error is None for record in head) >= len(head):
-        return open_lines(path, name, options)
+        return _as_lines(path, name, options)
     if path.stat().st_size > MAX_JSON_BYTES:
         raise ValueError(
             f"{name} is past the limit of {MAX_JSON_BYTES:,} bytes for JSON, which is read "
@@ -42,7 +43,7 @@ def open_json(path: Path, name: str, options: ReadOptions) -> Source:
     except ValueError as error:
         raise ValueError(f"{name}: {error}") from None
     if len(head) == 1 and items == [head[0].fields]:
-        return open_lines(path, name, options)
+        return _as_lines(path, name, options)
     return Source(lambda: (_record(x, f"{name}, item {n}") for n, x in enumerate(items, 1)))
 
 
@@ -105,6 +106,10 @@ def write_list(lines: Iterable[Mapping[str, Any]], file: IO[bytes]) -> None:
 
 # pandas writes NaN for an empty cell. A line break typed within a string is kept.
 _DECODER = json.JSONDecoder(parse_constant=lambda _: None, strict=False)
+
+
+def _as_lines(path: Path, name: str, options: ReadOptions) -> Source:
+    return Source(partial(read_json_lines, path, name, options.encoding))
 
 
 def _encode(line: Mapping[str, Any]) -> bytes:

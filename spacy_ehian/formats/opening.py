@@ -4,9 +4,9 @@ import re
 import shutil
 import sys
 from collections.abc import Callable
+from contextlib import nullcontext
 from importlib import import_module
 from pathlib import Path
-from typing import IO
 
 from .records import ReadOptions, Source
 from .text import read_lines
@@ -38,14 +38,11 @@ def dataset_name(given: str) -> str | None:
     return given if path.is_dir() or (is_on_hub and not is_file_name) else None
 
 
-def copy_stream(given: str, copy: IO[bytes]) -> None:
+def copy_stream(given: str, copy: Path) -> None:
     """A pipe can be read only once, and a job reads its claims several times."""
-    if given == STDIN:
-        shutil.copyfileobj(sys.stdin.buffer, copy)
-    else:
-        with open(given, "rb") as stream:
-            shutil.copyfileobj(stream, copy)
-    copy.flush()
+    opened = nullcontext(sys.stdin.buffer) if given == STDIN else open(given, "rb")  # noqa: SIM115
+    with opened as stream, copy.open("wb") as file:
+        shutil.copyfileobj(stream, file)
 
 
 def open_file(path: Path, name: str, options: ReadOptions) -> Source:

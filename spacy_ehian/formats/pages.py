@@ -1,8 +1,6 @@
 """Read saved pages as articles: text, Markdown, HTML and PDF. Nothing is fetched."""
 
 import os
-import re
-import warnings
 from collections.abc import Callable, Iterator
 from functools import lru_cache
 from pathlib import Path
@@ -11,12 +9,11 @@ from typing import Any
 from ..reading.claims import MAX_ARTICLE_CHARS, PAGE_BREAK
 from ..reading.sentences import is_blank
 from .text import read_lines
+from .web_pages import read_html
 
 MAX_PAGE_BYTES = {".pdf": 200_000_000, ".html": 30_000_000, ".txt": 4 * MAX_ARTICLE_CHARS}
 MAX_PDF_PAGES = 3_000
 
-_SAVED_FROM = re.compile(rb"<!--\s*saved from url=\(\d+\)(https?://\S+)", re.I)
-_FRONT_MATTER = re.compile(r"\A---[ \t]*\r?\n((?:\w[\w-]*:.*\n)(?:.*\n){0,100}?)---[ \t]*\r?\n")
 _TOO_LONG = f"Its text is past the limit of {MAX_ARTICLE_CHARS:,} characters. Split it."
 
 Page = dict[str, Any]
@@ -82,13 +79,14 @@ def read_page(path: str | Path, name: str | None = None, encoding: str = "utf-8"
     return {**page, "file": _whole_characters(name)}
 
 
-@lru_cache(32)
+@lru_cache(128)
 def _read(path: Path, _: Stamp, encoding: str) -> Page:
     page = _READERS[path.suffix.lower()][1](path, encoding)
     if len(page["text"]) > MAX_ARTICLE_CHARS:
         raise ValueError(_TOO_LONG)
     if is_blank(page["text"]):
-        raise ValueError("It holds no text. A scan needs text recognition first.")
+        advice = " A scan needs text recognition first." * ("pages" in page)
+        raise ValueError(f"It holds no text.{advice}")
     return {key: _whole_characters(own) for key, own in page.items() if own}
 
 
@@ -101,55 +99,11 @@ def _read_text(path: Path, encoding: str) -> Page:
 
 
 def _read_markdown(path: Path, encoding: str) -> Page:
-    from markdown_it import MarkdownIt
+    from .markdown_pages import parse_markdown
 
-    text, stated = _read_text(path, encoding)["text"], {}
-    if front := _FRONT_MATTER.match(text):
-        stated = dict(re.findall(r"""^(\w+): *["']?(.*?)["']?\s*$""", front[1], re.M))
-        text = text[front.end() :]
-    if len(text) > MAX_ARTICLE_CHARS:
+    if len(text := _read_text(path, encoding)["text"]) > MAX_ARTICLE_CHARS:
         raise ValueError(_TOO_LONG)
-    pieces = []
-    ends = {"paragraph_close": "\n\n", "heading_close": "\n\n", "tr_close": "\n\n"}
-    for block in MarkdownIt().enable(["table", "strikethrough"]).parse(text):
-        is_struck = False
-        for token in block.children or ():
-            is_struck = {"s_open": True, "s_close": False}.get(token.type, is_struck)
-            if token.type in ("text", "code_inline") and not is_struck:
-                pieces.append(token.content)
-            pieces.append(" " * token.type.endswith("break"))
-        if block.type in ("fence", "code_block"):
-            pieces.append(f"{block.content}\n")
-        elif block.type == "html_block":
-            pieces.append(re.sub(r"<!--.*?(?:-->|\Z)|<[^<>]*>", "", block.content, flags=re.S))
-        pieces.append(ends.get(block.type, " | " * (block.type in ("td_close", "th_close"))))
-    url = next((stated[k] for k in ("canonical_url", "url", "source") if k in stated), None)
-    return {"text": "".join(pieces).strip(), "title": stated.get("title"), "source": url}
-
-
-def _read_html(path: Path, encoding: str) -> Page:
-    # Its import warns of a proxy library that only fetching would need.
-    with warnings.catch_warnings(action="ignore"):
-        import trafilatura
-
-    content = path.read_bytes()
-    # It takes a page of one paragraph for no page, unless the page says what it is.
-    tree = trafilatura.load_html(content)
-    if tree is None:
-        tree = trafilatura.load_html(b"<html><body>" + content)
-    if tree is None:
-        return {"text": ""}
-    saved_from = _SAVED_FROM.search(content[:2000])
-    addresses = [
-        *tree.xpath('//link[translate(@rel, "CANOIL", "canoil")="canonical"]/@href'),
-        *tree.xpath('//meta[@property="og:url"]/@content'),
-        saved_from[1].decode(errors="replace") if saved_from else "",
-    ]
-    url = next((a.strip() for a in addresses if re.match(r"\s*(?:https?:)?//", a, re.I)), None)
-    title = " ".join(tree.xpath("string(//head/title)").split())
-    # A reader's comment must not speak with the credibility of the site.
-    text = trafilatura.extract(tree, include_comments=False) or ""
-    return {"text": text.replace("\n", "\n\n"), "title": title, "source": url}
+    return parse_markdown(text)
 
 
 def _read_pdf(path: Path, encoding: str) -> Page:
@@ -172,6 +126,6 @@ def _read_pdf(path: Path, encoding: str) -> Page:
 _READERS: dict[str, tuple[str, Callable[[Path, str], Page]]] = {
     **dict.fromkeys((".txt", ".text"), (".txt", _read_text)),
     **dict.fromkeys((".md", ".markdown"), (".txt", _read_markdown)),
-    **dict.fromkeys((".html", ".htm", ".xhtml"), (".html", _read_html)),
+    **dict.fromkeys((".html", ".htm", ".xhtml"), (".html", read_html)),
     ".pdf": (".pdf", _read_pdf),
 }

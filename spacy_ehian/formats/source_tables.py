@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ..reading.claims import check_credibility
 from ..reading.sources import SourceFacts, split_address
-from .cells import as_number, is_empty
+from .cells import as_number
 from .text import read_lines
 from .workbooks import read_sheet
 
@@ -60,12 +60,13 @@ def _read_cells(path: Path) -> Iterator[tuple[int, list]]:
 def _read_rows(path: Path) -> list[tuple[str, str, float]]:
     rows: list[tuple[str, str, float]] = []
     for number, row in _read_cells(path):
-        cells = [str(cell).strip() for cell in row if not is_empty(cell)]
+        cells = [str(cell).strip() for cell in row if as_number(cell) is not None]
         values = [own for own in map(as_number, cells) if isinstance(own, float)]
         names = [cell for cell in cells if not isinstance(as_number(cell), float)]
         domains = [name for name in names if _DOMAIN.fullmatch(name)]
         is_heading = not (rows or values or domains)
-        if is_heading or not cells:
+        is_unrated = not values and len(cells) == len(domains) == 1 and len(row) > 1
+        if is_heading or is_unrated or not cells:
             continue
         place = f"Line {number} of {path}"
         if len(values) != 1 or len(domains or names) != 1:

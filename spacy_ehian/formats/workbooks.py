@@ -5,6 +5,7 @@ import math
 import re
 import warnings
 import zipfile
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
@@ -20,6 +21,7 @@ MAX_CELL_CHARS, MAX_ROWS = 32_767, 1_048_575
 # What XML cannot hold, and what would be taken for the escape that stands for it.
 _UNSAFE = re.compile(r"[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
 _ESCAPE = re.compile(r"_x([0-9A-Fa-f]{4})_")
+_MERGED = re.compile(rb'mergeCell ref="([A-Z]{1,3})(\d+):[A-Z]+(\d+)"')
 # A cell keeps 15 digits of a number.
 _MAX_EXACT = 10**15
 
@@ -109,10 +111,35 @@ def _opened(path: Path, name: str) -> Iterator[Any]:
 def _rows(sheet: Any) -> Iterator[tuple[int, list]]:
     # Some programs state a wrong size, which would cut the table short.
     sheet.reset_dimensions()
+    merged, spanning = _merged_down(sheet), {}
     for number, cells in enumerate(sheet.iter_rows(), 1):
         if number > MAX_ROWS + 1:
             raise ValueError(f"It has more than {MAX_ROWS:,} rows")
-        yield number, list(map(_value, cells))
+        row = list(map(_value, cells))
+        for column, last in merged.get(number, {}).items():
+            spanning[column] = last, row[column] if column < len(row) else None
+        for column, (last, value) in spanning.items():
+            if number <= last and any(cell is not None for cell in row):
+                row += [None] * (column + 1 - len(row))
+                row[column] = value
+        yield number, row
+
+
+def _merged_down(sheet: Any) -> dict[int, dict[int, int]]:
+    """By first row and column, the last row of each merged cell, such as a claim's.
+
+    openpyxl gives these only if it holds the whole sheet in memory.
+    """
+    from openpyxl.utils import column_index_from_string
+
+    merged: dict[int, dict[int, int]] = defaultdict(dict)
+    with sheet._get_source() as source:
+        text = b""
+        while chunk := source.read(1 << 20):
+            text = text[-100:] + chunk
+            for column, first, last in _MERGED.findall(text):
+                merged[int(first)][column_index_from_string(column.decode()) - 1] = int(last)
+    return merged
 
 
 def _value(cell: Any) -> Any:

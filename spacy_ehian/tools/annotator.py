@@ -1,11 +1,13 @@
 """Columns in, columns out: the callable for `datasets.map`."""
 
+import os
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
+import torch
 from spacy.language import Language
 
 from ..formats.assembly import Assembler
@@ -21,6 +23,8 @@ from .verifying import verify_rows
 
 if TYPE_CHECKING:
     from datasets import Features
+
+_IMPORTED_IN = os.getpid()
 
 
 class Annotator:
@@ -54,7 +58,7 @@ class Annotator:
             raise ValueError("An Annotator takes a batch of rows. Give batched=True to map.")
         self._assembler.columns(columns)
         records = (
-            Record(dict(zip(columns, cells, strict=True)), "This row")
+            Record(dict(zip(columns, map(_plain, cells), strict=True)), "This row")
             for cells in zip(*columns.values(), strict=True)
         )
         rows = [self._assembler.row([own], with_gold=False, with_pages=True) for own in records]
@@ -80,8 +84,16 @@ class Annotator:
 
     @cached_property
     def _nlp(self) -> Language:
+        if os.getpid() != _IMPORTED_IN:
+            # torch's threads do not survive a fork, and would hang this worker.
+            torch.set_num_threads(1)
         return self._spec.load()
 
     @cached_property
     def _schema(self) -> pa.Schema:
         return result_schema(find_verifier(self._nlp).labels)
+
+
+def _plain(cell: Any) -> Any:
+    """A batch may hold NumPy's values."""
+    return cell.tolist() if hasattr(cell, "tolist") else cell

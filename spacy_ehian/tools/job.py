@@ -1,7 +1,6 @@
 """Verify a whole claim file: with progress, past bad rows, and losing nothing if stopped."""
 
 import os
-import sys
 from collections import Counter
 from collections.abc import Callable
 from contextlib import ExitStack
@@ -10,17 +9,16 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
-from tqdm import tqdm
-
 from ..batches import batched
 from ..files import replacing
 from ..formats.claim_files import ClaimFile
 from ..formats.outputs import Annotated, Result, check_fits, find_writer
 from ..reading.rows import Row
-from ..reading.sources import look_up
 from .errors import say
 from .journal import Journal, open_journal
 from .loading import PipelineSpec
+from .matches import Matches
+from .progress import Progress
 from .survey import Survey, survey
 
 if TYPE_CHECKING:
@@ -28,7 +26,6 @@ if TYPE_CHECKING:
 
 # A kill loses at most one batch.
 _BATCH_CLAIMS, _BATCH_CHARS = 32, 1_000_000
-_SECONDS_BETWEEN_LOG_LINES = 10
 
 Show = Callable[[Row, Result], None]
 
@@ -38,21 +35,13 @@ class Tally:
     labels: Counter[str] = field(default_factory=Counter)
     n_errors: int = 0
     first_error: str | None = None
-    n_articles: int = 0
-    n_matched: int = 0
 
-    def add(self, row: Row, result: Result, table: dict[str, float]) -> None:
+    def add(self, result: Result) -> None:
         if result["error"]:
             self.n_errors += 1
             self.first_error = self.first_error or result["error"]
-            return
-        self.labels[result["veracity"]["label"]] += 1
-        for article in result.get("articles", row.articles) if table else ():
-            self.n_articles += 1
-            self.n_matched += look_up(table, article.get("source")) is not None
-
-    def say_matches(self) -> None:
-        say(f"The sources table matched {self.n_matched:,} of {self.n_articles:,} articles.")
+        else:
+            self.labels[result["veracity"]["label"]] += 1
 
 
 def run_job(
@@ -129,41 +118,33 @@ def _verify(
 
     verifier, tally, n_done = find_verifier(nlp), Tally(), len(journal or ())
     verifier.load()
+    matches = Matches(verifier.credibility)
+
+    def count(row: Row, result: Result) -> None:
+        tally.add(result)
+        matches.add(result.get("articles", row.articles))
+
     if journal:
         earlier = claims.rows(with_gold=False, with_pages=False)
         for number, row in zip(range(n_done), earlier, strict=False):
-            tally.add(row, journal[number], verifier.credibility)
-    with _progress(found.n_claims, n_done) as progress:
+            count(row, journal[number])
+    progress = Progress(found.n_claims, n_done)
+    try:
         left = claims.rows(with_gold=False, start=n_done)
         for rows in batched(left, _BATCH_CLAIMS, _n_chars, _BATCH_CHARS):
             results = verify_rows(nlp, rows)
             if journal is not None:
                 journal.add(results)
-            if show and sys.stdout.isatty():
-                progress.clear()
+            progress.clear()
             for row, result in zip(rows, results, strict=True):
-                tally.add(row, result, verifier.credibility)
+                count(row, result)
                 if show:
                     show(row, result)
-            progress.update(len(rows))
-    if verifier.credibility:
-        tally.say_matches()
+            progress.advance(len(rows))
+    finally:
+        progress.clear()
+    matches.say()
     return tally
-
-
-def _progress(total: int, initial: int) -> tqdm:
-    is_log = not sys.stderr.isatty()
-    return tqdm(
-        total=total,
-        initial=initial,
-        unit=" claims",
-        smoothing=0.05,
-        miniters=1,
-        leave=False,
-        mininterval=_SECONDS_BETWEEN_LOG_LINES if is_log else 0.1,
-        bar_format="{n:,} of {total:,} claims, {elapsed} so far, {remaining} left"
-        + ("\n" if is_log else " {bar}"),
-    )
 
 
 def _n_chars(row: Row) -> int:

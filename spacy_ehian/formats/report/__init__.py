@@ -12,6 +12,7 @@ from typing import Any
 
 from jinja2 import Environment, StrictUndefined, Template
 
+from ...reading.claims import PAGE_BREAK
 from ...reading.labels import DEFAULT_LABELS
 from .marks import Table, describe_articles, mark_claim
 
@@ -53,7 +54,7 @@ def make_page(claims: Iterable[Mapping[str, Any]], credibility: Table) -> Page:
         script=script,
         script_digest=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
     )
-    return Page(_UNSEEN.sub("\ufffd", text))
+    return Page(_UNSEEN.sub("\ufffd", text).replace(PAGE_BREAK, "\n"))
 
 
 def _card(claim: Mapping[str, Any], credibility: Table) -> dict[str, Any]:

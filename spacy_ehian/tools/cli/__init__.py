@@ -1,6 +1,8 @@
 """The `spacy-ehian` program. spaCy is imported late, so that --help is quick."""
 
+import io
 import logging
+import sys
 
 import typer
 
@@ -24,4 +26,6 @@ def main() -> None:
     # They log what they repair, quoting the file's own bytes and not its name.
     for library in ("pypdf", "trafilatura"):
         logging.getLogger(library).setLevel(logging.CRITICAL)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     run(lambda: app(prog_name="spacy-ehian"))

@@ -12,6 +12,7 @@ from ...formats.claim_files import ClaimFile
 from ...reading.labels import DEFAULT_LABELS, match_label
 from ...reading.rows import Row
 from ..job import load_for_job
+from ..matches import Matches
 from ..report import print_audit
 from .options import PIPELINE_HELP, Claims, Reading, Verifying
 
@@ -35,10 +36,18 @@ def evaluate(
     """Score a pipeline on the claims that have a label, and print the scores as JSON."""
     nlp, labels, rows = _prepare(pipeline, file, output, verifying, reading)
     from ...formats.docs import make_doc
+    from ...pipeline.component import find_verifier
     from ...pipeline.scorer import score_verdicts
 
-    docs = nlp.pipe(make_doc(nlp, row) for row in rows)
-    scores = score_verdicts(((doc._.claim_gold.label, doc._.veracity) for doc in docs), labels)
+    matches = Matches(find_verifier(nlp).credibility)
+
+    def verdicts() -> Iterator[tuple[str, Any]]:
+        for doc in nlp.pipe(make_doc(nlp, row) for row in rows):
+            matches.add(doc._.articles)
+            yield doc._.claim_gold.label, doc._.veracity
+
+    scores = score_verdicts(verdicts(), labels)
+    matches.say()
     print(json.dumps(scores, indent=2))
     write_scores(scores, output)
 

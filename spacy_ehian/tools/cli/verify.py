@@ -1,7 +1,7 @@
 """The commands that give verdicts."""
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -16,7 +16,8 @@ from ...reading.claims import MAX_ARTICLES, MAX_TOTAL_CHARS
 from ...reading.rows import Row, parse_row
 from ...systems import DEFAULT
 from ..errors import INCOMPLETE, say
-from ..job import Show, Tally, load_for_job, run_job
+from ..job import Show, load_for_job, run_job
+from ..matches import Matches
 from ..report import print_verdict
 from ..survey import check_apart
 from .options import Claims, Model, Reading, Verifying
@@ -109,12 +110,11 @@ def check(
     nlp, _ = load_for_job(spec)
     [result] = verify_rows(nlp, [row])
     print_verdict(row, result)
-    if table := find_verifier(nlp).credibility:
-        tally = Tally()
-        tally.add(row, result, table)
-        tally.say_matches()
+    line, matches = as_line(row, result), Matches(find_verifier(nlp).credibility)
+    matches.add(line["articles"])
+    matches.say()
     if output is not None:
-        _write_one(as_line(row, result), table, output)
+        _write_one(line, matches.table, output)
     if unread or result["error"]:
         raise Exit(INCOMPLETE)
 
@@ -153,7 +153,7 @@ def _read_pages(
         yield page
 
 
-def _write_one(line: dict[str, Any], table: dict[str, float], output: Path) -> None:
+def _write_one(line: dict[str, Any], table: Mapping[str, float], output: Path) -> None:
     from ...formats.report import make_page
 
     with replacing(output) as file:
