@@ -149,6 +149,10 @@ def test_brackets_and_typed_quotes_are_text(tmp_path):
     assert (claim["claim"], *texts([claim])) == ('"Never" he said', ["[1] Yes, he did [2]"])
 
 
+def test_a_row_is_not_taken_for_the_header(tmp_path):
+    assert texts(table(tmp_path, "claim,text\nClaim 1,Article 1\n")) == [["Article 1"]]
+
+
 def test_naming_columns(tmp_path):
     content = "Headline,Body,Notes,context\nc,x,y,z\n"
     chosen = (("claim", "headline"), ("article", "Body"), ("article", "Notes"))

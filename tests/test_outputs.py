@@ -77,14 +77,21 @@ def test_results_are_never_read_back_as_articles(tmp_path, convert, column):
 
 
 def test_parquet_keeps_types_and_what_has_none(tmp_path, convert):
-    rows = [{**ROWS[0], "n": 1, "mixed": 1, "none": {}}, {**ROWS[1], "n": 2.5, "mixed": "a"}]
+    rows = [
+        {**ROWS[0], "n": 1, "mixed": 1, "none": {}},
+        {**ROWS[1], "n": 2.5, "mixed": "a", "articles": ["x"]},
+    ]
     table = parquet.read_table(convert(write(tmp_path / "in.jsonl", *rows), "out.parquet"))
     assert table.select(["n", "mixed", "none"]).to_pydict() == {
         "n": [1, 2.5],
         "mixed": ["1", "a"],
         "none": ["{}", None],
     }
-    assert [own["label"] for own in table["veracity"].to_pylist()] == LABELS[:2]
+    assert table["veracity"].to_pylist()[0]["label"] == LABELS[0]
+    assert [row["articles"] for row in read(tmp_path / "out.parquet")] == [
+        ROWS[0]["articles"],
+        [{"text": "x"}],
+    ]
 
 
 def test_dates_survive(tmp_path, convert):

@@ -82,6 +82,7 @@ def test_the_file_column(folder, cells):
 def test_the_page_that_made_the_claim_is_no_evidence(folder, tiny_path):
     row = [CLAIM, "pages/news.html", "The Herald", "herald.example/news/1"]
     path = save_csv(folder / "a.csv", [["claim", "file", "source", "url"], row])
+    assert "--column source=" in run("annotate", path, "-m", tiny_path).stderr
     [line] = annotated(path, tiny_path)
     assert (line["articles"][0]["source"], line["veracity"]["reason"]) == (
         row[2],
@@ -146,6 +147,8 @@ def test_check(folder, tiny_path):
     assert "matched 1 of 2 articles" in done.stderr
     assert done.exit_code == 3
     assert "page 3" in (folder / "r.html").read_text()
+    with pytest.raises(ValueError, match="a report of earlier verdicts"):
+        read_page(folder / "r.html")
     with pytest.raises(ValueError, match="broken.pdf cannot be read"):
         run("check", CLAIM, folder / "pages/broken.pdf")
 

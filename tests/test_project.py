@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 import spacy
 import srsly
-from helpers import ROOT, ROWS, SAMPLE, SHARED_DATA, needs_data, python, results, verify
+from helpers import ROOT, ROWS, SAMPLE, SHARED_DATA, invoke, needs_data, python, results, verify
 from spacy.cli import evaluate, package
 from spacy.util import load_config
 
@@ -17,7 +17,6 @@ from benchmarks.paper import report
 from benchmarks.paper.plan import BENCHMARK, Run
 from spacy_ehian.reading.rows import parse_row
 from spacy_ehian.tools.assets import fetch
-from spacy_ehian.tools.cli import convert
 from spacy_ehian.tools.corpora.evidence import EVIDENCE_SETS
 from spacy_ehian.tools.corpora.mixture import mix
 
@@ -115,7 +114,7 @@ def test_a_corrupt_asset_is_named(project):
 
 @pytest.mark.filterwarnings("ignore:A claim has no articles")
 def test_spacy_evaluate_sees_the_articles(tiny_path, tmp_path):
-    convert(SAMPLE, tmp_path / "sample.spacy")
+    invoke("convert", SAMPLE, tmp_path / "sample.spacy")
     scores = evaluate(str(tiny_path), tmp_path / "sample.spacy", per_component=True)["ehian"]
     assert (scores["veracity_macro_f1"], scores["veracity_scored"]) == (1, len(ROWS))
 

@@ -4,12 +4,13 @@ import pytest
 import spacy
 import srsly
 import torch
-from helpers import ROWS, invoke, results, verify, write
+from helpers import ROWS, results, run, verify, write
 from hypothesis import given
 from hypothesis import strategies as st
 
 from spacy_ehian.encoders.base import Pair
 from spacy_ehian.encoders.cache import StateCache
+from spacy_ehian.formats.claim_files import ClaimFile
 from spacy_ehian.reading.claims import claim_key
 from spacy_ehian.tools.splitting import read_parts
 
@@ -28,7 +29,7 @@ def rows(labels=("true", "false"), n=20):
 
 def train(folder, *options, data=None, output="out"):
     path = write(folder / "in.jsonl", *(data or rows()))
-    return invoke("train", path, "--output", folder / output, *options)
+    return run("train", path, "--output", folder / output, *options).output
 
 
 def test_a_named_system_is_trained_calibrated_and_the_same_for_a_seed(tiny_encoder, tmp_path):
@@ -118,7 +119,7 @@ def test_a_split_keeps_every_line_and_parts_no_claim(tmp_path_factory, lines, se
     given_rows = rows() + [{**rows(n=31)[i], "label": label} for i, label in lines]
     given_rows += [{**row, "claim": f"Also, {row['claim']}"} for row in rows()]
     path = write(tmp_path_factory.mktemp("split") / "in", *given_rows)
-    train_rows, dev_rows = read_parts(path, None, seed, print)
+    train_rows, dev_rows = read_parts(ClaimFile(path), None, seed, print)
     assert len({row.place for row in train_rows + dev_rows}) == len(given_rows)
     assert {claim_key(r.claim) for r in train_rows}.isdisjoint(
         claim_key(r.claim) for r in dev_rows

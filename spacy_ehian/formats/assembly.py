@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -69,7 +70,7 @@ class Assembler:
                 columns = self.columns(record.fields)
                 self._add_claim(line, record.fields, columns, with_gold)
                 articles = self._articles(record.fields, columns, files, with_pages)
-                line["articles"] += map(with_number, articles)
+                line["articles"] += map(with_number, islice(articles, MAX_ARTICLES + 1))
                 if others:
                     # Now, so that an error names the row that has the bad article.
                     parse_row({**line, "articles": line["articles"][-1:]}, with_gold=False)
@@ -120,7 +121,7 @@ class Assembler:
         self, fields: Mapping[str, Any], columns: Columns, files: list[Path], with_pages: bool
     ) -> Iterator[Any]:
         if columns.is_native:
-            given = fields["articles"]
+            given = unpack(fields["articles"])
             yield from given if isinstance(given, list) else [given] * (given is not None)
             columns = replace(columns, of_articles=columns.of_articles[1:])
         for article in articles_of(fields, columns):

@@ -40,6 +40,8 @@ def open_dataset(name: str, options: ReadOptions) -> Source:
     """name: A folder, or a data set on the hub."""
     import datasets
 
+    # Else each load is reported to a counter, even of local files.
+    datasets.config.HF_UPDATE_DOWNLOAD_COUNTS = False
     try:
         if any(Path(name, own).exists() for own in ("state.json", "dataset_dict.json")):
             found = datasets.load_from_disk(name)

@@ -53,7 +53,9 @@ def role_of(name: str, chosen: Chosen = ()) -> str | None:
 
 
 def names_claim(name: str, chosen: Chosen) -> bool:
-    return role_of(name, chosen) == "claim"
+    """A numbered one, such as "Claim 1", is more likely a cell than a heading."""
+    is_chosen = any(role == "claim" and _is_named(name, given) for role, given in chosen)
+    return is_chosen or (role_of(name, chosen) == "claim" and not _split(name)[1])
 
 
 def check_chosen(chosen: Iterable[tuple[str, str]]) -> tuple[tuple[str, str], ...]:

@@ -8,7 +8,7 @@ from itertools import islice
 from pathlib import Path
 from typing import IO, Any
 
-from .grids import find_header, no_header, standing, to_records
+from .grids import MAX_COLUMNS, find_header, no_header, standing, to_records
 from .json_files import to_json
 from .records import ReadOptions, Source
 from .text import MAX_LINE_CHARS, read_lines
@@ -61,12 +61,12 @@ def _numbered(lines: list[str], delimiter: str) -> Iterator[tuple[int, list[str]
 def _checked_rows(
     lines: Iterable[str], delimiter: str, name: str
 ) -> Iterator[tuple[int, list[str]]]:
-    own: list[str] = []
+    last = ""
 
     def noting() -> Iterator[str]:
+        nonlocal last
         for line in lines:
-            own.append(line)
-            yield line
+            yield (last := line)
 
     reader = csv.reader(noting(), delimiter=delimiter, skipinitialspace=True, strict=True)
     while True:
@@ -76,15 +76,18 @@ def _checked_rows(
         except StopIteration:
             return
         except csv.Error as error:
-            if len(own) > 1 or own[0].count('"') % 2:
+            if reader.line_num > number or last.count('"') % 2:
                 raise ValueError(
                     f"{name}, line {number}: A quote opens a cell here and is not closed "
                     "where the cell ends, so it would swallow the next rows. Close it, and "
                     "double any quotes within the cell."
                 ) from error
-            cells = _split_typed(own[0], delimiter)
+            cells = _split_typed(last, delimiter)
+        if len(cells) > MAX_COLUMNS:
+            raise ValueError(
+                f"{name}, line {number} is past the limit of {MAX_COLUMNS:,} cells."
+            )
         yield number, cells
-        own.clear()
 
 
 def _split_typed(line: str, delimiter: str) -> list[str]:

@@ -5,7 +5,7 @@ from itertools import islice, zip_longest
 from typing import Any, NamedTuple
 
 from .cells import is_empty
-from .columns import Chosen, listing, role_of
+from .columns import Chosen, listing, names_claim, role_of
 from .records import Record
 
 _MAX_ROWS_ABOVE = 30
@@ -43,7 +43,8 @@ def find_header(rows: Rows, chosen: Chosen) -> Header:
         while names and not names[-1].strip():
             names.pop()
         roles = [role for name in names if (role := role_of(name, chosen))]
-        headers.append(Header(len(roles) * ("claim" in roles), number, names))
+        has_claim = any(names_claim(name, chosen) for name in names)
+        headers.append(Header(len(roles) * has_claim, number, names))
     return max(headers, key=standing)
 
 

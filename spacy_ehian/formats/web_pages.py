@@ -5,6 +5,7 @@ import warnings
 from pathlib import Path
 from typing import Any
 
+MAX_ELEMENTS = 100_000
 _SAVED_FROM = re.compile(rb"<!--\s*saved from url=\(\d+\)(https?://\S+)", re.I)
 _UNSEEN = (
     "//body//*[self::nav or self::noscript or self::del or self::s or self::strike]"
@@ -32,6 +33,10 @@ def read_html(path: Path, encoding: str) -> dict[str, Any]:
         "title": _words(tree.xpath("string(//head/title)")),
         "source": _address(tree, content),
     }
+    if tree.xpath('//meta[@name="generator"][@content="spacy-ehian"]'):
+        raise ValueError("It is a report of earlier verdicts, which would confirm themselves.")
+    if tree.xpath("count(//*)") > MAX_ELEMENTS:
+        raise ValueError(f"It is past the limit of {MAX_ELEMENTS:,} elements. Save it as text.")
     _tidy(tree)
     corrections = [_words(own.text_content()) for own in tree.xpath(_CORRECTIONS)]
     # A reader's comment must not speak with the credibility of the site.
@@ -54,8 +59,11 @@ def _address(tree: Any, content: bytes) -> str | None:
 
 def _tidy(tree: Any) -> None:
     """On a short page, trafilatura keeps struck-out words, and cuts sentences at each tag."""
+    from lxml.etree import strip_elements, strip_tags
+
     for element in tree.xpath(_UNSEEN):
-        element.drop_tree()
+        element.tag = "dropped"
+    strip_elements(tree, "dropped", with_tail=False)
     for power in tree.iter("sup"):
         before = power.getprevious()
         text = (power.getparent().text if before is None else before.tail) or ""
@@ -65,7 +73,8 @@ def _tidy(tree: Any) -> None:
         # It tells a menu by its links, so only those within a sentence are dropped.
         parent = element.getparent()
         if (element.tail or "").strip() or (parent.text or "").strip() or parent.tag == "p":
-            element.drop_tag()
+            element.tag = "dropped"
+    strip_tags(tree, "dropped")
 
 
 def _words(text: str) -> str:

@@ -35,13 +35,17 @@ class Tally:
     labels: Counter[str] = field(default_factory=Counter)
     n_errors: int = 0
     first_error: str | None = None
+    n_left_bare: int = 0
+    """Claims that had articles, and a `url` that left none."""
 
-    def add(self, result: Result) -> None:
+    def add(self, row: Row, result: Result) -> None:
         if result["error"]:
             self.n_errors += 1
             self.first_error = self.first_error or result["error"]
-        else:
-            self.labels[result["veracity"]["label"]] += 1
+            return
+        self.labels[result["veracity"]["label"]] += 1
+        had_articles = "url" in row.info and bool(result.get("articles", row.articles))
+        self.n_left_bare += had_articles and result["veracity"]["reason"] == "no_articles"
 
 
 def run_job(
@@ -121,7 +125,7 @@ def _verify(
     matches = Matches(verifier.credibility)
 
     def count(row: Row, result: Result) -> None:
-        tally.add(result)
+        tally.add(row, result)
         matches.add(result.get("articles", row.articles))
 
     if journal:

@@ -76,7 +76,7 @@ class PipelineSpec:
             config = {"model": {"encoder": {"name": self.encoder}}} if self.encoder else {}
             nlp.add_pipe("ehian", config=config)
         else:
-            nlp = spacy.load(self.model)
+            nlp = spacy.load(self.model, exclude=[RETRIEVER] if self.collection else [])
         verifier = find_verifier(nlp)
         if self.sources is not None:
             verifier.credibility = self.sources
