@@ -59,19 +59,18 @@ def stream(megabytes: int, work: Path) -> dict:
             article = {"text": f"Sentence {number:>9} here. " * 395, "source": "a.example/p"}
             line = {"claim": f"Claim w{number}.", "url": "a.example/p", "articles": [article]}
             print(json.dumps(line), file=file)
-    started = time.perf_counter()
     command = [sys.executable, "-m", "spacy_ehian", "annotate", path, "-o", work / "out.jsonl"]
     _, status, usage = os.wait4(subprocess.Popen(command).pid, 0)
     assert status == 0
     return {
         "megabytes": round(path.stat().st_size / 1e6),
-        "seconds": time.perf_counter() - started,
         "peak_gb": usage.ru_maxrss / 1e6,
     }
 
 
 def main(claims: Path, output: Path) -> None:
     with TemporaryDirectory() as work:
+        # First, since a child's peak starts from the size of its parent.
         streams = [stream(megabytes, Path(work)) for megabytes in (100, 1000)]
         write_results({"streams": streams, **share_of_files(claims, Path(work))}, output)
 

@@ -22,6 +22,7 @@ from .layers import (
     sum_by,
 )
 from .review import Review
+from .rule import combine_parts
 from .tasks import TASKS, Evidence, Inference
 from .types import Batch, Output, Settings, Sizes
 
@@ -103,7 +104,7 @@ class EHIAN(Network):
         return self.reviewer.decide(output, batch, self.temperature)
 
     def combine(self, probs: Tensor) -> Tensor:
-        return self.task.combine(probs)
+        return super().combine(probs) if self.reviewer is None else combine_parts(probs)
 
     def read(self, batch: Batch) -> Output:
         claim, article = map(self.window, self.embedding(batch))

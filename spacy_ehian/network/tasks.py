@@ -19,7 +19,7 @@ from .layers import (
     sum_by,
     sum_by_sentence,
 )
-from .rule import NEITHER, combine_parts, weigh_stances
+from .rule import NEITHER, weigh_stances
 from .types import Batch, Output, Settings, Sizes
 
 # How far the other articles can move one's logits. With no bound the network learns to
@@ -57,10 +57,6 @@ class Task(nn.Module, ABC):
     def relevance(self, evidence: Evidence, batch: Batch) -> Tensor:
         """(P,): each passage's weight in the average article."""
 
-    @abstractmethod
-    def combine(self, probs: Tensor) -> Tensor:
-        """Turn the (n_parts, n_labels) probabilities of a claim's parts into its own."""
-
 
 class PooledTask(Task):
     """Eq. 11-12, with the G_i pooled so that their number and order cannot matter.
@@ -83,9 +79,6 @@ class PooledTask(Task):
 
     def relevance(self, evidence: Evidence, batch: Batch) -> Tensor:
         return torch.ones_like(batch.credibility)
-
-    def combine(self, probs: Tensor) -> Tensor:
-        return probs.mean(0)
 
     def forward(self, evidence: Evidence, inference: Inference, batch: Batch) -> Output:
         inferred, claim_attention = pool(self.claim_score, inference.articles)
@@ -135,9 +128,6 @@ class StanceTask(Task):
     def relevance(self, evidence: Evidence, batch: Batch) -> Tensor:
         logits, *_ = self._read_alone(evidence, batch)
         return (1 - logits.softmax(-1)[:, NEITHER]).clamp(min=1e-6)
-
-    def combine(self, probs: Tensor) -> Tensor:
-        return combine_parts(probs)
 
     def forward(self, evidence: Evidence, inference: Inference, batch: Batch) -> Output:
         logits, token_logits, claim_attention, passage_attention = self._read_alone(
