@@ -89,6 +89,7 @@ def run_job(
 
 def load_for_job(spec: PipelineSpec) -> tuple["Language", str]:
     """Give the pipeline, and a digest of what it searches."""
+    from ..pipeline.component import find_verifier
     from ..pipeline.retriever import Retriever
 
     nlp, digest = spec.load(), ""
@@ -98,6 +99,7 @@ def load_for_job(spec: PipelineSpec) -> tuple["Language", str]:
             say(f"Left out of the collection: {problem}")
         say(f"Searching {len(index):,} articles.")
         digest += index.digest
+    find_verifier(nlp).load()
     return nlp, digest
 
 
@@ -121,7 +123,6 @@ def _verify(
     from .verifying import verify_rows
 
     verifier, tally, n_done = find_verifier(nlp), Tally(), len(journal or ())
-    verifier.load()
     matches = Matches(verifier.credibility)
 
     def count(row: Row, result: Result) -> None:
