@@ -183,6 +183,6 @@ def test_a_gpu_gives_the_same_verdicts_in_half_precision(default_nlp):
         nlp = spacy.blank("en")
         verifier = nlp.add_pipe("ehian")
         assert_close([doc._.veracity for doc in nlp.pipe(sample_docs(nlp))], expected, 0.02)
-        assert verifier.model.encoder.model.dtype == torch.bfloat16
+        assert verifier.model.encoder.dtype == torch.bfloat16
     finally:
         spacy.require_cpu()

@@ -17,11 +17,11 @@ from helpers import (
 )
 from hypothesis import given
 from hypothesis import strategies as st
+from threadpoolctl import threadpool_info
 
-from spacy_ehian.encoders.adapters import tuning
 from spacy_ehian.encoders.base import Pair
 from spacy_ehian.encoders.batching import batch_by_length
-from spacy_ehian.encoders.deberta import shorten_attention
+from spacy_ehian.encoders.classifier import build_frozen, build_tunable
 from spacy_ehian.encoders.device import fastest_dtype
 
 ENCODERS = ["Static", "Transformer", "Pair"]
@@ -110,7 +110,7 @@ def test_merged_adapters_read_as_they_did_in_training_and_are_saved(tiny_encoder
         return reader.encode(pairs, is_train=False).states.detach()
 
     bare = read(encoder)
-    with tuning(encoder.model, rank=2) as adapters:
+    with encoder.tuning(rank=2) as adapters:
         encoder.model.eval()
         torch.testing.assert_close(read(encoder), bare)
         for tensor in adapters.values():
@@ -124,8 +124,8 @@ def test_merged_adapters_read_as_they_did_in_training_and_are_saved(tiny_encoder
 
 
 @pytest.mark.parametrize("length", [1, 5, 8, 9, 40])
-def test_shortened_attention_is_debertas_own(length):
-    from transformers import DebertaV2Config, DebertaV2Model
+def test_deberta_gives_its_own_results_and_gradients(length):
+    from transformers import DebertaV2Config, DebertaV2ForSequenceClassification
 
     torch.manual_seed(0)
     config = DebertaV2Config(
@@ -142,27 +142,68 @@ def test_shortened_attention_is_debertas_own(length):
         pos_att_type=["p2c", "c2p"],
         position_biased_input=False,
     )
-    model = DebertaV2Model(config).eval()
+    model, cpu = DebertaV2ForSequenceClassification(config).eval(), torch.device("cpu")
     ids = torch.randint(1, 50, (2, length))
     mask = torch.arange(length) < torch.tensor([[length], [length // 2 + 1]])
-    expected = model(ids, mask.long()).last_hidden_state
-    shorten_attention(model)
-    assert "forward" in vars(model.encoder.layer[0].attention.self)
-    found = model(ids, mask.long()).last_hidden_state
-    torch.testing.assert_close(found[mask], expected[mask], atol=1e-4, rtol=0)
+
+    def read(own):
+        return own(ids, mask.long(), output_hidden_states=True).hidden_states[-1][mask]
+
+    def gradient(own):
+        table = own.deberta.encoder.rel_embeddings.weight.requires_grad_()
+        return torch.autograd.grad(read(own)[:, 0].sum(), table)
+
+    frozen = build_frozen(config, model.state_dict(), {}, torch.float32, cpu)
+    tunable = build_tunable(config, model.state_dict(), cpu)
+    for own in (frozen, tunable):
+        assert "spacy_ehian" in type(own.deberta.encoder.layer[0].attention.self).__module__
+        torch.testing.assert_close(read(own), read(model), atol=1e-4, rtol=0)
+    torch.testing.assert_close(gradient(tunable), gradient(model), atol=1e-4, rtol=1e-3)
+    for dtype, error in ((torch.float16, 0.05), (torch.bfloat16, 0.4)):
+        half = read(build_frozen(config, model.state_dict(), {}, dtype, cpu))
+        assert half.dtype == dtype
+        assert (half - read(model)).abs().mean() < error
+
+
+@pytest.mark.parametrize("n_threads", [1, 2, 3])
+def test_threads_change_no_result_and_are_given_back(tiny_encoder, n_threads):
+    encoder, before = fetched(tiny_encoder, "Pair"), torch.get_num_threads()
+    pairs = [Pair("the mill", "it is open " * (1 + n % 7)) for n in range(20)]
+    alone = [encoder.encode([pair], is_train=False) for pair in pairs]
+    libraries = threadpool_info()
+    torch.set_num_threads(n_threads)
+    try:
+        together = encoder.encode(pairs, is_train=False)
+        assert torch.get_num_threads() == n_threads
+    finally:
+        torch.set_num_threads(before)
+    assert threadpool_info() == libraries
+    for field in ("states", "summaries", "stances"):
+        expected = torch.cat([getattr(own, field) for own in alone])
+        torch.testing.assert_close(getattr(together, field), expected)
 
 
 @pytest.mark.parametrize(
-    ("flags", "dtype"),
+    ("flags", "torch_cap", "onednn", "dtype"),
     [
-        ({"avx2": True, "avx512_bf16": False}, torch.float32),
-        ({"avx512_bf16": True}, torch.bfloat16),
-        ({"amx_bf16": True}, torch.bfloat16),
+        ({"avx2": True, "avx512_bf16": False}, "AVX512", True, torch.float32),
+        ({"avx512_bf16": True}, "AVX512", True, torch.bfloat16),
+        ({"amx_bf16": True}, "AVX512", True, torch.bfloat16),
+        ({"avx512_bf16": True}, "AVX2", True, torch.float32),
+        ({"avx512_bf16": True}, "AVX512", False, torch.float32),
     ],
 )
-def test_bfloat16_only_where_the_cpu_has_it(monkeypatch, flags, dtype):
+def test_bfloat16_only_where_the_cpu_may_use_it(monkeypatch, flags, torch_cap, onednn, dtype):
     monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: flags)
+    monkeypatch.setattr(torch.backends.cpu, "get_cpu_capability", lambda: torch_cap)
+    monkeypatch.setattr(torch.ops.mkldnn, "_is_mkldnn_bf16_supported", lambda: onednn)
     assert fastest_dtype(torch.device("cpu")) == dtype
+
+
+@pytest.mark.parametrize(("has_it", "dtype"), [(True, torch.bfloat16), (False, torch.float16)])
+def test_every_gpu_gets_half_precision(monkeypatch, has_it, dtype):
+    monkeypatch.setattr(torch.cuda, "is_bf16_supported", lambda including_emulation: has_it)
+    assert fastest_dtype(torch.device("cuda")) == dtype
 
 
 @given(st.lists(st.integers(1, 300)), st.integers(1, 900))

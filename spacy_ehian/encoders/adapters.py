@@ -3,8 +3,7 @@
 They are small enough to ship, and cost no time once added to the weights.
 """
 
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 
 import torch
 from torch import Tensor, nn
@@ -25,27 +24,20 @@ class _LowRank(nn.Module):
         return torch.addmm(weight, self.up, self.down)
 
 
-@contextmanager
-def tuning(model: nn.Module, rank: int) -> Iterator[Adapters]:
-    """Give trainable adapters for a frozen model, and leave it as it was."""
+def add_adapters(model: nn.Module, rank: int) -> Adapters:
+    """Give each linear layer a trainable change, which starts at nothing."""
     layers = {name: m for name, m in model.named_modules() if isinstance(m, nn.Linear)}
     adapters: dict[str, Tensor] = {}
     for name, layer in layers.items():
         change = _LowRank(layer.weight, rank)
         parametrize.register_parametrization(layer, "weight", change)
         adapters.update(change.named_parameters(name))
-    model.train()
-    try:
-        yield adapters
-    finally:
-        model.eval()
-        for layer in layers.values():
-            parametrize.remove_parametrizations(layer, "weight", leave_parametrized=False)
+    return adapters
 
 
-def adapted(weights: Mapping[str, Tensor], adapters: Adapters) -> Iterator[tuple[str, Tensor]]:
-    """Yield each changed weight by name, summed in float32."""
-    for layer in (name.removesuffix(".up") for name in adapters if name.endswith(".up")):
-        name = f"{layer}.weight"
-        up, down = (adapters[f"{layer}.{half}"].float() for half in ("up", "down"))
-        yield name, torch.addmm(weights[name].float(), up, down)
+def adapted(layer: str, weight: Tensor, adapters: Adapters) -> Tensor:
+    """Give a layer's weight with any change to it, summed in float32."""
+    if f"{layer}.up" not in adapters:
+        return weight
+    up, down = (adapters[f"{layer}.{half}"].float() for half in ("up", "down"))
+    return weight.to(torch.float32, copy=True).addmm_(up, down)

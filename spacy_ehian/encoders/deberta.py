@@ -1,17 +1,17 @@
-"""DeBERTa's attention, over only the relative positions that a batch has.
+"""DeBERTa's attention, fused, and over only the relative positions that a batch has.
 
-transformers scores all 512 positions for every token, and copies them for each row.
-The results here are the same.
+transformers projects all 512 positions in every pass, scores them for every token, and
+copies them for each row. The results here are the same.
 """
 
-from functools import partial
 from typing import Any
 
 import torch
 from torch import Tensor, nn
+from torch.nn import functional
 
 
-def shorten_attention(model: Any) -> None:
+def replace_attention(model: Any, *, is_frozen: bool) -> None:
     """Change a DeBERTa v3 model in place; leave any other as it is."""
     config = model.config
     if (
@@ -20,36 +20,75 @@ def shorten_attention(model: Any) -> None:
         and getattr(config, "share_att_key", False)
         and set(config.pos_att_type or ()) == {"c2p", "p2c"}
     ):
-        for layer in model.base_model.encoder.layer:
-            layer.attention.self.forward = partial(_attend, layer.attention.self)
+        encoder = model.base_model.encoder
+        positions = encoder.get_rel_embedding() if is_frozen else None
+        for layer in encoder.layer:
+            layer.attention.self = _Attention(layer.attention.self, positions)
 
 
-def _attend(
-    module: Any,
-    states: Tensor,
-    mask: Tensor,
-    *unused_flags: object,
-    relative_pos: Tensor,
-    rel_embeddings: Tensor,
-    **unused: object,
-) -> tuple[Tensor, None]:
-    def heads(layer: nn.Module, inputs: Tensor) -> Tensor:
-        return layer(inputs).unflatten(-1, (module.num_attention_heads, -1)).transpose(-3, -2)
+class _Attention(nn.Module):
+    def __init__(self, original: Any, fixed_positions: Tensor | None) -> None:
+        super().__init__()
+        # Under these names, the weights and their adapters fit both.
+        self.query_proj, self.key_proj = original.query_proj, original.key_proj
+        self.value_proj, self.pos_dropout = original.value_proj, original.pos_dropout
+        self.training, self._rate = original.training, original.dropout.p
+        self._n_heads, self._centre = original.num_attention_heads, original.pos_ebd_size
+        self._scale = (3 * original.attention_head_size) ** -0.5
+        self._fixed = None if fixed_positions is None else self._project(fixed_positions)
 
-    centre, length = module.pos_ebd_size, states.shape[1]
-    first, end = max(centre - length + 1, 0), min(centre + length, 2 * centre)
-    positions = module.pos_dropout(rel_embeddings[first:end])
-    columns = (relative_pos + centre).clamp(0, 2 * centre - 1) - first
+    def forward(
+        self,
+        states: Tensor,
+        mask: Tensor,
+        *unused_flags: object,
+        relative_pos: Tensor,
+        rel_embeddings: Tensor,
+        **unused: object,
+    ) -> tuple[Tensor, None]:
+        # The bucket of each distance from key to query, in rising order.
+        buckets = torch.cat([relative_pos[0, 0, 1:].flip(0), relative_pos[0, :, 0]])
+        rows = (buckets + self._centre).clamp(0, 2 * self._centre - 1)
+        position_queries, position_keys = self._fixed or self._project(rel_embeddings)
+        queries, keys, values = (
+            self._heads(layer(states))
+            for layer in (self.query_proj, self.key_proj, self.value_proj)
+        )
+        bias = (
+            _by_distance(queries, position_keys.index_select(0, rows.flip(0)))
+            + _by_distance(keys, position_queries.index_select(0, rows)).mT
+        )
+        is_padding = mask[:, :, :1] == 0
+        bias += is_padding * bias.new_full((), torch.finfo(bias.dtype).min / 2)
+        attended = functional.scaled_dot_product_attention(
+            *(own.transpose(1, 2) for own in (queries, keys, values)),
+            attn_mask=bias,
+            dropout_p=self._rate if self.training else 0.0,
+            scale=self._scale,
+        )
+        return attended.transpose(1, 2).flatten(2), None
 
-    def by_position(content: Tensor, layer: nn.Module, picks: Tensor) -> Tensor:
-        scores = torch.einsum("bhld,hrd->bhlr", content, heads(layer, positions))
-        return scores.gather(-1, picks.expand(*content.shape[:-1], length))
+    def _project(self, positions: Tensor) -> list[Tensor]:
+        positions = self.pos_dropout(positions)
+        layers = self.query_proj, self.key_proj
+        return [self._heads(layer(positions)) * self._scale for layer in layers]
 
-    scale = (3 * module.attention_head_size) ** -0.5
-    queries, keys = heads(module.query_proj, states) * scale, heads(module.key_proj, states)
-    scores = queries @ keys.mT
-    scores += by_position(queries, module.key_proj, columns)
-    scores += by_position(keys * scale, module.query_proj, columns.mT).mT
-    weights = scores.masked_fill_(~mask.bool(), torch.finfo(scores.dtype).min).softmax(-1)
-    attended = module.dropout(weights) @ heads(module.value_proj, states)
-    return attended.transpose(1, 2).flatten(2), None
+    def _heads(self, states: Tensor) -> Tensor:
+        return states.unflatten(-1, (self._n_heads, -1))
+
+
+def _by_distance(content: Tensor, positions: Tensor) -> Tensor:
+    """Give (batch, heads, i, j): token i's score for the position L - 1 - i + j.
+
+    content: (batch, L, heads, width)
+    positions: (2L - 1, heads, width)
+    """
+    n_rows, length, n_heads, _ = content.shape
+    scores = torch.bmm(content.flatten(0, 1).transpose(0, 1), positions.permute(1, 2, 0))
+    width = 2 * length - 1
+    # Each row starts one column before the last, so nothing is gathered or copied.
+    return scores.as_strided(
+        (n_rows, n_heads, length, length),
+        (length * width, n_rows * length * width, width - 1, 1),
+        length - 1,
+    )

@@ -2,7 +2,10 @@
 
 import hashlib
 import json
-from collections.abc import Mapping, Sequence
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -12,17 +15,18 @@ import torch
 from thinc.api import get_torch_default_device
 from torch import Tensor
 
-from .adapters import Adapters, adapted
+from .adapters import Adapters, add_adapters
 from .base import Encoder, Encoding, Pair, as_offsets
 from .batching import batch_by_length
-from .deberta import shorten_attention
+from .classifier import build_frozen, build_tunable
 from .device import fastest_dtype
+from .frozen import on_a_thread_each
 from .hub import fetch_pretrained, length_limit
 
 _NLI_LABELS = ("entailment", "contradiction", "neutral")
 _PRECISIONS = ("auto", "float32", "bfloat16")
 _GPU_BATCH_FACTOR = 8
-_CPU_MIN_FILL = 0.75
+_CPU_MIN_FILL = 0.85
 
 
 class PairEncoder(Encoder):
@@ -30,11 +34,12 @@ class PairEncoder(Encoder):
 
     name, revision: A model on the Hugging Face hub, or a local folder.
     hidden_layers: The layers whose states are joined; -1 is the last.
-    precision: "float32", "bfloat16", or "auto" for the faster of them.
+    precision: "float32", "bfloat16", or "auto" for the fastest that the device has.
     batch_pieces: How many word pieces, with padding, a CPU reads at once.
     """
 
     adapters: Adapters
+    _is_tuning = False
 
     def __init__(
         self,
@@ -73,8 +78,22 @@ class PairEncoder(Encoder):
 
     def adapt(self, adapters: Adapters) -> None:
         self.adapters = adapters
-        for name, weight in adapted(self._stored, adapters):
-            self.model.get_parameter(name).copy_(weight)
+        self.model = self._frozen_model()
+
+    @cached_property
+    def model(self) -> Any:
+        """Not built on loading, since adapters usually follow."""
+        return self._frozen_model()
+
+    @contextmanager
+    def tuning(self, rank: int) -> Iterator[Adapters]:
+        """Read through new, trainable adapters for a while."""
+        self.model = build_tunable(self._config, self._stored, self.device)
+        self._is_tuning = True
+        try:
+            yield add_adapters(self.model.train(), rank)
+        finally:
+            del self.model, self._is_tuning
 
     def to_files(self) -> Mapping[str, bytes]:
         return {
@@ -132,39 +151,43 @@ class PairEncoder(Encoder):
         self, tokenized: Sequence[tokenizers.Encoding]
     ) -> tuple[Tensor, list[int], Tensor]:
         """Give all states end to end, the row where each pair starts, and the logits."""
-        lengths = [len(pieces) for pieces in tokenized]
-        if self.model.device.type == "cpu":
-            batches = batch_by_length(lengths, self.batch_pieces, _CPU_MIN_FILL)
-        else:
-            # Padding costs a GPU less than another pass does.
-            batches = batch_by_length(lengths, self.batch_pieces * _GPU_BATCH_FACTOR, 0)
-        states, logits, order = [], [], []
-        starts, n_rows = [0] * len(tokenized), 0
-        for batch in batches:
-            output = self.model(
-                **self._inputs([tokenized[index] for index in batch]), output_hidden_states=True
-            )
-            joined = torch.cat([output.hidden_states[i] for i in self.hidden_layers], -1)
-            states.append(joined.flatten(0, 1))
-            logits.append(output.logits)
-            order += batch
-            for index in batch:
-                starts[index] = n_rows
-                n_rows += joined.shape[1]
-        return (
-            torch.cat(states),
-            starts,
-            torch.cat(logits)[np.argsort(order)][:, self._label_order],
+        model, lengths = self.model, [len(pieces) for pieces in tokenized]
+
+        def read(batch: list[int]) -> tuple[Tensor, Tensor]:
+            inputs = self._inputs([tokenized[index] for index in batch])
+            output = model(**inputs, output_hidden_states=True)
+            layers = [output.hidden_states[i] for i in self.hidden_layers]
+            return torch.cat(layers, -1).flatten(0, 1), output.logits
+
+        is_shared_out = (self.device.type, self.dtype) == ("cpu", torch.float32) and (
+            not self._is_tuning
         )
+        batches = self._batches(lengths, torch.get_num_threads() if is_shared_out else 1)
+        sizes = [len(batch) * lengths[batch[0]] for batch in batches]
+        found = on_a_thread_each(read, batches, sizes) if is_shared_out else map(read, batches)
+        states, logits = map(torch.cat, zip(*found, strict=True))
+        places = np.argsort(np.concatenate(batches))
+        padded = np.array([lengths[batch[0]] for batch in batches for _ in batch])
+        starts = (padded.cumsum() - padded)[places]
+        return states, starts.tolist(), logits[places][:, self._label_order]
+
+    def _batches(self, lengths: list[int], n_threads: int) -> list[list[int]]:
+        if self.device.type != "cpu":
+            # Padding costs a GPU less than another pass does.
+            return list(batch_by_length(lengths, self.batch_pieces * _GPU_BATCH_FACTOR, 0))
+        # As many passes for each thread, of about one size.
+        n_rounds = math.ceil(sum(lengths) / (n_threads * self.batch_pieces))
+        share = sum(lengths) // (n_threads * n_rounds) + max(lengths) // 2
+        return list(batch_by_length(lengths, min(share, self.batch_pieces), _CPU_MIN_FILL))
 
     def _inputs(self, batch: list[tokenizers.Encoding]) -> dict[str, Tensor]:
         def pad(field: str, value: int = 0) -> Tensor:
             rows = [getattr(pieces, field) for pieces in batch]
             rows = [row + [value] * (len(rows[0]) - len(row)) for row in rows]
-            return torch.tensor(rows, device=self.model.device)
+            return torch.tensor(rows, device=self.device)
 
         inputs = {
-            "input_ids": pad("ids", self.model.config.pad_token_id or 0),
+            "input_ids": pad("ids", self._config.pad_token_id or 0),
             "attention_mask": pad("attention_mask"),
         }
         if self._has_type_ids:
@@ -172,8 +195,7 @@ class PairEncoder(Encoder):
         return inputs
 
     def _build(self, weights: Mapping[str, Tensor]) -> None:
-        from transformers import AutoConfig, AutoModelForSequenceClassification
-        from transformers.initialization import no_init_weights
+        from transformers import AutoConfig
 
         config: Any = AutoConfig.for_model(**json.loads(self._files["config.json"]))
         labels = {name.lower(): int(index) for index, name in config.id2label.items()}
@@ -193,18 +215,16 @@ class PairEncoder(Encoder):
         # Saving writes these, so a pipeline saved on a bfloat16 machine loses nothing.
         self._stored = {name: tensor.contiguous() for name, tensor in weights.items()}
         self.fingerprint = _fingerprint(self._stored, self.hidden_layers)
-        device = get_torch_default_device()
-        dtype = (
-            fastest_dtype(device)
+        self._config, self.device, self.adapters = config, get_torch_default_device(), {}
+        self.dtype = (
+            fastest_dtype(self.device)
             if self.precision == "auto"
             else getattr(torch, self.precision)
         )
-        with no_init_weights():
-            model = AutoModelForSequenceClassification.from_config(config, dtype=dtype)
-        model.load_state_dict(self._stored)
-        shorten_attention(model)
-        self.model = model.to(device).eval().requires_grad_(False)
-        self.adapters = {}
+        vars(self).pop("model", None)
+
+    def _frozen_model(self) -> Any:
+        return build_frozen(self._config, self._stored, self.adapters, self.dtype, self.device)
 
 
 def _fingerprint(weights: Mapping[str, Tensor], hidden_layers: list[int]) -> str:

@@ -11,7 +11,6 @@ import torch
 from rich.progress import track
 from torch import Tensor
 
-from ..encoders.adapters import tuning
 from ..encoders.device import fastest_dtype
 from ..encoders.pair import PairEncoder
 from ..network.loss import explanation_loss, summed_loss
@@ -58,7 +57,7 @@ def tune_reading(
     """Train EHIAN's layers, together with low-rank adapters on the encoder."""
     encoder, network = model.encoder, model.network
     assert isinstance(encoder, PairEncoder)
-    device = encoder.model.device
+    device = encoder.device
     in_half = fastest_dtype(device) == torch.bfloat16
 
     def loss(batch: Sequence[Lesson]) -> Tensor:
@@ -69,7 +68,7 @@ def tune_reading(
         return summed_loss(network, output, make_gold(batch, encoding.claim_offsets, device))
 
     layers = [w for name, w in network.named_parameters() if not name.startswith("reviewer.")]
-    with tuning(encoder.model, rank) as adapters:
+    with encoder.tuning(rank) as adapters:
         network.train()
         groups: _Groups = [(list(adapters.values()), adapter_rate), (layers, network_rate)]
         _learn(groups, loss, _batches(lessons, batch_pieces, rng), folder, model.settings)
