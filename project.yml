@@ -8,13 +8,14 @@ vars:
   fold: 0
   gpu_id: -1
   weights: spacy_ehian/pipeline/default.safetensors
+  ranker: spacy_ehian/pipeline/default.ranker.safetensors
 
 directories: [assets, corpus, metrics, packages, training]
 
 workflows:
   all: [fetch, convert, train, evaluate, audit]
   paper: [fetch, fetch-politifact, run-paper, report-paper]
-  default-model: [fetch-evidence, convert-evidence, generate, train-default, evaluate-default]
+  default-model: [fetch-evidence, convert-evidence, generate, train-default, train-ranker, evaluate-default]
 
 commands:
   - name: fetch
@@ -103,12 +104,22 @@ commands:
         python -m spacy_ehian.tools.train_default configs/default.cfg corpus/evidence
         training/checkpoints "${vars.weights}" --gpu-id ${vars.gpu_id}
 
+  - name: train-ranker
+    help: Train the shipped ranker, which chooses the sentences to read
+    script:
+      - python -m spacy_ehian.tools.train_ranker corpus/evidence "${vars.ranker}"
+
   - name: evaluate-default
     help: Score them on the test parts, beside the peer and a linear probe
     script:
       - >-
         python -m benchmarks.reading corpus/evidence benchmarks/results/reading.json
         --weights "${vars.weights}" --gpu-id ${vars.gpu_id}
+
+  - name: speed
+    help: Time the default model beside the peer, on an idle machine
+    script:
+      - python -m benchmarks.speed --gpu-id ${vars.gpu_id}
 
 # Those marked extra are not needed by `all`. Licences are in docs/model.md and docs/paper.md.
 assets:

@@ -4,8 +4,8 @@ peer   Zero-shot on a claim's joined articles, in chunks of 300 words; the most 
        chunk wins. On a set with `mixed`, it says that when one article supports and
        another refutes.
 probe  Logistic regression on the last layer (its first token, and the means of the
-       claim's and the passage's), with the default model's passages and rule. It is
-       fitted to the training parts.
+       claim's and the passage's), with the default model's rule and its passages, not
+       skimmed. It is fitted to the training parts.
 """
 
 from collections.abc import Iterator, Sequence
@@ -27,10 +27,11 @@ from spacy_ehian.pipeline.corpus import read_docs
 from spacy_ehian.pipeline.model import pair_sizes, pairs_of
 from spacy_ehian.pipeline.targets import passage_targets
 from spacy_ehian.reading.labels import DEFAULT_LABELS, MIXED, REFUTED, SUPPORTED, UNVERIFIED
-from spacy_ehian.reading.selection import Part
+from spacy_ehian.reading.passages import Part
 from spacy_ehian.tools.evidence_sets import Probs, gold_labels
 
-CHUNK_WORDS = 300
+from .peer import chunks_of
+
 # Chosen on the dev parts, among powers of ten.
 PROBE_C = 0.001
 _BATCH = 64
@@ -48,7 +49,7 @@ class Baselines:
         may_be_mixed = MIXED in gold_labels(docs)
         for doc in docs:
             groups = [doc._.articles] + [[a] for a in doc._.articles if may_be_mixed]
-            chunks = [_chunks(doc.text, articles) for articles in groups]
+            chunks = [[Pair(doc.text, text) for text in chunks_of(own)] for own in groups]
             stances = self._encode(sum(chunks, [])).stances.softmax(-1).cpu()
             joined, *alone = (
                 own[own[:, NEITHER].argmin()] for own in stances.split(list(map(len, chunks)))
@@ -96,20 +97,6 @@ def _pooled(encoding: Encoding) -> Tensor:
     texts = encoding.states.split([len(offsets) for pair in pairs for offsets in pair])
     means = torch.stack([states.mean(0) for states in texts])
     return torch.cat([encoding.summaries, means[0::2], means[1::2]], -1)
-
-
-def _chunks(claim: str, articles: Sequence) -> list[Pair]:
-    texts, previous_title = [], None
-    for article in articles:
-        if (title := article.get("title")) and title != previous_title:
-            texts.append(title if title.endswith(".") else f"{title}.")
-        texts.append(article.text)
-        previous_title = title
-    words = " ".join(texts).split()
-    return [
-        Pair(claim, " ".join(words[start : start + CHUNK_WORDS]))
-        for start in range(0, len(words), CHUNK_WORDS)
-    ]
 
 
 def _by_rule(parts: list[Part], stances: torch.Tensor) -> Probs:

@@ -129,6 +129,52 @@ def test_a_doubtful_crowd_does_not_silence_a_credible_source(default_nlp):
     assert (doc._.veracity.label, doc._.evidence[0].article) == ("refuted", 4)
 
 
+@pytest.mark.parametrize("title", ["", "The Harlow bridge"], ids=["articles", "one page"])
+@pytest.mark.parametrize(
+    "dissent",
+    ["The Harlow bridge opened in 1940.", "The crossing at Harlow was inaugurated in 1940."],
+)
+def test_one_dissent_among_many_is_read(default_nlp, title, dissent):
+    agreeing = [f"{DECIDING} Visitor {n} liked it." for n in range(7)]
+    articles = [{"text": text, "title": title} for text in (*agreeing, dissent, *UNRELATED)]
+    doc = verify(default_nlp, CLAIM, articles)
+    assert doc._.veracity.label == "mixed"
+    assert [hit.text for hit in doc._.evidence if hit.stance == "refutes"] == [dissent]
+
+
+def test_snippets_of_a_page_are_read_as_one_but_keep_their_places(default_nlp):
+    texts = [*UNRELATED[:4], "It was opened to traffic in 1940.", *UNRELATED[4:]]
+    doc = verify(default_nlp, CLAIM, [{"text": t, "title": "Harlow bridge"} for t in texts])
+    [part] = default_nlp.get_pipe("ehian").read_parts(doc)
+    assert len(part.passages) <= 2 < sum(len(own.sentences) for own in part.passages)
+    assert (doc._.veracity.label, doc._.evidence[0].article) == ("refuted", 4)
+    assert_exact_offsets(doc)
+
+
+@pytest.mark.parametrize("gap", [0, 5])
+@pytest.mark.parametrize("denial", ["That is false.", "The story is a hoax, the council says."])
+def test_a_denial_in_other_words_is_not_skimmed_over(default_nlp, gap, denial):
+    about = [f"The Harlow bridge was painted in {1950 + n} by its owners." for n in range(25)]
+    quote = "Posts say that the Harlow bridge opened in 1936."
+    doc = verify(default_nlp, CLAIM, " ".join([*about, quote, *UNRELATED[:gap], denial]))
+    [part] = default_nlp.get_pipe("ehian").read_parts(doc)
+    assert denial in part.passages[0].text
+    assert len(part.passages[0].sentences) < len(about)
+    assert doc._.veracity.label != "supported"
+
+
+def test_skimming_is_saved_and_can_be_turned_off(default_nlp, tmp_path):
+    default_nlp.to_disk(tmp_path)
+    whole = {"components.ehian.model.selector.skim": False}
+
+    def n_read(nlp):
+        doc = claim(nlp, CLAIM, [ARTICLE, *UNRELATED])
+        return len(nlp.get_pipe("ehian").read_parts(doc)[0].passages)
+
+    assert n_read(spacy.load(tmp_path)) == n_read(default_nlp) < 10
+    assert n_read(spacy.load(tmp_path, config=whole)) == 10
+
+
 def test_initialize_keeps_the_shipped_weights(default_nlp):
     nlp = spacy.blank("en")
     nlp.add_pipe("ehian")
@@ -183,6 +229,6 @@ def test_a_gpu_gives_the_same_verdicts_in_half_precision(default_nlp):
         nlp = spacy.blank("en")
         verifier = nlp.add_pipe("ehian")
         assert_close([doc._.veracity for doc in nlp.pipe(sample_docs(nlp))], expected, 0.02)
-        assert verifier.model.encoder.dtype == torch.bfloat16
+        assert verifier.model.encoder.dtype.itemsize == 2
     finally:
         spacy.require_cpu()

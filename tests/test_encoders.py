@@ -123,7 +123,7 @@ def test_merged_adapters_read_as_they_did_in_training_and_are_saved(tiny_encoder
         torch.testing.assert_close(read(reader), tuned)
 
 
-@pytest.mark.parametrize("length", [1, 5, 8, 9, 40])
+@pytest.mark.parametrize("length", [1, 5, 9, 40, 150])
 def test_deberta_gives_its_own_results_and_gradients(length):
     from transformers import DebertaV2Config, DebertaV2ForSequenceClassification
 

@@ -10,6 +10,9 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+# A block of tokens needs fewer positions than all the tokens do.
+_CPU_BLOCK = 64
+
 
 def replace_attention(model: Any, *, is_frozen: bool) -> None:
     """Change a DeBERTa v3 model in place; leave any other as it is."""
@@ -54,14 +57,15 @@ class _Attention(nn.Module):
             self._heads(layer(states))
             for layer in (self.query_proj, self.key_proj, self.value_proj)
         )
-        bias = (
-            _by_distance(queries, position_keys.index_select(0, rows.flip(0)))
-            + _by_distance(keys, position_queries.index_select(0, rows)).mT
-        )
         is_padding = mask[:, :, :1] == 0
-        bias += is_padding * bias.new_full((), torch.finfo(bias.dtype).min / 2)
+        bias = is_padding * states.new_full((), torch.finfo(queries.dtype).min / 2)
+        bias = bias.to(queries.dtype).repeat(1, self._n_heads, states.shape[1], 1)
+        _add_by_distance(bias, queries, position_keys.index_select(0, rows.flip(0)))
+        _add_by_distance(bias.mT, keys, position_queries.index_select(0, rows))
         attended = functional.scaled_dot_product_attention(
-            *(own.transpose(1, 2) for own in (queries, keys, values)),
+            queries.transpose(1, 2),
+            keys.transpose(1, 2),
+            values.transpose(1, 2),
             attn_mask=bias,
             dropout_p=self._rate if self.training else 0.0,
             scale=self._scale,
@@ -77,18 +81,23 @@ class _Attention(nn.Module):
         return states.unflatten(-1, (self._n_heads, -1))
 
 
-def _by_distance(content: Tensor, positions: Tensor) -> Tensor:
-    """Give (batch, heads, i, j): token i's score for the position L - 1 - i + j.
+def _add_by_distance(bias: Tensor, content: Tensor, positions: Tensor) -> None:
+    """Add to (batch, heads, i, j) token i's score for the position L - 1 - i + j.
 
     content: (batch, L, heads, width)
     positions: (2L - 1, heads, width)
     """
     n_rows, length, n_heads, _ = content.shape
-    scores = torch.bmm(content.flatten(0, 1).transpose(0, 1), positions.permute(1, 2, 0))
-    width = 2 * length - 1
-    # Each row starts one column before the last, so nothing is gathered or copied.
-    return scores.as_strided(
-        (n_rows, n_heads, length, length),
-        (length * width, n_rows * length * width, width - 1, 1),
-        length - 1,
-    )
+    step = _CPU_BLOCK if content.is_cpu else length
+    for start in range(0, length, step):
+        block = content[:, start : start + step]
+        size = block.shape[1]
+        width, first = length + size - 1, length - start - size
+        scores = torch.bmm(
+            block.flatten(0, 1).transpose(0, 1),
+            positions[first : first + width].permute(1, 2, 0),
+        )
+        # Each row starts one column before the last, so nothing is gathered.
+        strides = size * width, n_rows * size * width, width - 1, 1
+        skewed = scores.as_strided((n_rows, n_heads, size, length), strides, size - 1)
+        bias[:, :, start : start + size].add_(skewed)

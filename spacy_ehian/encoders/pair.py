@@ -22,6 +22,7 @@ from .classifier import build_frozen, build_tunable
 from .device import fastest_dtype
 from .frozen import on_a_thread_each
 from .hub import fetch_pretrained, length_limit
+from .lexicon import Lexicon, Words
 
 _NLI_LABELS = ("entailment", "contradiction", "neutral")
 _PRECISIONS = ("auto", "float32", "bfloat16")
@@ -147,6 +148,9 @@ class PairEncoder(Encoder):
             stances=logits.float(),
         )
 
+    def embed_words(self, words: Sequence[str]) -> Words:
+        return self._lexicon.embed(words)
+
     def _read(
         self, tokenized: Sequence[tokenizers.Encoding]
     ) -> tuple[Tensor, list[int], Tensor]:
@@ -221,6 +225,7 @@ class PairEncoder(Encoder):
             if self.precision == "auto"
             else getattr(torch, self.precision)
         )
+        self._lexicon = Lexicon(self._tokenizer, self._stored)
         vars(self).pop("model", None)
 
     def _frozen_model(self) -> Any:

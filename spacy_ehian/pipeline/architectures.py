@@ -107,8 +107,10 @@ build_biaffine_han = _neural_builder(BiaffineHAN)
 build_defend = _neural_builder(DEFEND)
 
 
-def build_selector(max_articles: int, max_pieces: int, max_sentence_chars: int) -> Selector:
-    return Selector(max_articles, max_pieces, max_sentence_chars)
+def build_selector(
+    max_articles: int, max_pieces: int, max_sentence_chars: int, skim: bool = False
+) -> Selector:
+    return Selector(max_articles, max_pieces, max_sentence_chars, skim)
 
 
 def build_pair_encoder(

@@ -21,7 +21,7 @@ from ..reading.articles import usable_articles
 from ..reading.claims import Claim, check_claim_text
 from ..reading.extensions import OUTPUTS, copy_inputs, get_value, register_extensions, set_value
 from ..reading.labels import DEFAULT_LABELS, match_label
-from ..reading.selection import Part
+from ..reading.passages import Part
 from . import shipped, storage
 from .card import write_card
 from .concurrency import Guard

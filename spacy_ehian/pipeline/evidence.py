@@ -6,7 +6,7 @@ import numpy as np
 
 from ..network.rule import NEITHER
 from ..reading.claims import STANCES
-from ..reading.selection import Sentence
+from ..reading.passages import Sentence
 from ..reading.sentences import Span
 from .readings import Annotation, Reading
 from .words import SCORE_DIGITS, score_words, top_words

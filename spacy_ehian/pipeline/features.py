@@ -10,7 +10,7 @@ from torch import Tensor
 from ..encoders.base import Encoding, Offsets
 from ..network.layers import group
 from ..network.types import Batch
-from ..reading.selection import Part
+from ..reading.passages import Part
 from ..reading.sources import SOURCE_WIDTH, SourceFacts
 from .cues import sentence_cues, shared_chars, word_cues
 from .ngrams import NgramModel

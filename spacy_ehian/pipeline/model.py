@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, TypeVar
 
+import safetensors.numpy
 import safetensors.torch
 import torch
 from thinc.api import ArgsKwargs, Model, PyTorchWrapper_v3
@@ -12,12 +13,16 @@ from torch import Tensor, nn
 
 from ..encoders.base import Encoder, Encoding, Offsets, Pair, Pieces
 from ..encoders.cache import StateCache
+from ..encoders.pair import PairEncoder
 from ..network.base import Network
 from ..network.baselines import SVM, Linear
 from ..network.ehian import EHIANSettings
 from ..network.types import Batch, Output, Settings, Sizes
+from ..reading.article_index import Shelf
 from ..reading.claims import Article, Claim
-from ..reading.selection import Part, Selector
+from ..reading.passages import Part
+from ..reading.ranker import Ranker
+from ..reading.selection import Selector
 from ..reading.sentences import is_blank
 from ..reading.sources import SOURCE_WIDTH, UNKNOWN_CREDIBILITY, SourceFacts
 from .features import make_batch
@@ -68,6 +73,8 @@ class VerifierModel(Model[Sequence[Part], Any]):
         self.facts = SourceFacts()
         self.vocabulary = Vocabulary()
         self.ngrams = NgramModel()
+        self.ranker: Ranker | None = None
+        self._shelf = Shelf()
         self._states: StateCache | None = None
         self._parts: dict[Claim, list[Part]] | None = None
 
@@ -112,12 +119,17 @@ class VerifierModel(Model[Sequence[Part], Any]):
             claim = replace(claim, articles=(_BLANK,))
         if not claim.articles or is_blank(claim.text):
             return ()
-        parts = self.selector(claim, self.encoder, self.system.reads_whole_claims)
+        whole = self.system.reads_whole_claims
+        parts = self.selector(claim, self.encoder, whole, self.ranker, self._shelf)
         if self._parts is None:
             return parts
         if claim not in self._parts:
             self._parts[claim] = list(parts)
         return self._parts[claim]
+
+    def load_ranker(self, weights: bytes) -> None:
+        assert isinstance(self.encoder, PairEncoder)
+        self.ranker = Ranker(safetensors.numpy.load(weights), self.encoder)
 
     def encode(self, parts: Sequence[Part], *, is_train: bool) -> Encoding:
         if self._states is not None:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..network.types import Settings
-from ..reading.selection import Part
+from ..reading.passages import Part
 from ..reading.terms import WORD, is_content
 from .vocabulary import domains_of, speaker_of
 

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..network.types import Settings
-from ..reading.selection import Part
+from ..reading.passages import Part
 from .ngram_fields import FIELDS, field_names
 
 # A term is kept if this share of the claims has it.

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from ..reading.selection import Part
+from ..reading.passages import Part
 from ..reading.sentences import Span
 from .cues import Floats
 from .readings import Annotation, Reading

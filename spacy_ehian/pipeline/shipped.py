@@ -12,6 +12,7 @@ from ..files import replacing
 from .model import VerifierModel
 
 WEIGHTS = Path(__file__).with_name("default.safetensors")
+RANKER = Path(__file__).with_name("default.ranker.safetensors")
 LANGUAGE = "en"
 _OWNERS = ("network.", "adapters.")
 
@@ -39,6 +40,9 @@ def load(model: VerifierModel, path: Path = WEIGHTS, keeping: tuple[str, ...] = 
     model.network.load_state_dict(
         {k: v if k.startswith(keeping) else network[k] for k, v in own}
     )
+    # It finds evidence. Another task, such as the tone of a debunking, may need the rest.
+    if model.reads_stances and model.selector.skim:
+        model.load_ranker(RANKER.read_bytes())
 
 
 def export(model: VerifierModel, path: Path) -> None:

@@ -6,6 +6,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+import safetensors.numpy
 import safetensors.torch
 
 from ..files import replacing
@@ -20,11 +21,13 @@ Files = Mapping[str, bytes]
 Json = dict[str, Any]
 
 _ENCODER_FOLDER = "encoder/"
+_RANKER = "ranker.safetensors"
 
 
 def pack(cfg: Json, sources: Json, model: VerifierModel) -> Files:
+    held = {"built": model.is_built, "ranks": model.ranker is not None}
     documents = {
-        "cfg": {"format_version": FORMAT_VERSION, "built": model.is_built, **cfg},
+        "cfg": {"format_version": FORMAT_VERSION, **held, **cfg},
         "sources.json": {**sources, "facts": vars(model.facts)},
         "vocabulary.json": asdict(model.vocabulary),
         "ngrams.json": model.ngrams.to_json(),
@@ -34,6 +37,8 @@ def pack(cfg: Json, sources: Json, model: VerifierModel) -> Files:
         files["network.safetensors"] = save_weights(model.network)
         for name, content in model.encoder.to_files().items():
             files[_ENCODER_FOLDER + name] = content
+    if model.ranker is not None:
+        files[_RANKER] = safetensors.numpy.save(dict(model.ranker.weights))
     return files
 
 
@@ -61,6 +66,9 @@ def unpack(files: Files, model: VerifierModel, origin: str) -> tuple[Json, Json]
             model.build(
                 len(cfg["labels"]), safetensors.torch.load(files["network.safetensors"])
             )
+        model.ranker = None
+        if cfg.pop("ranks"):
+            model.load_ranker(files[_RANKER])
     # The tokenizers library raises nothing more specific.
     except Exception as error:
         cause = f"{error} is missing." if isinstance(error, KeyError) else error

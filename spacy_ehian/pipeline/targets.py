@@ -13,7 +13,8 @@ from ..network.loss import summed_loss
 from ..network.rule import NEITHER, SUPPORTS
 from ..network.types import UNKNOWN, Gold
 from ..reading.claims import STANCES
-from ..reading.selection import Part, Passage
+from ..reading.passages import Part, Passage
+from ..reading.sentences import Span
 from .features import last_chars
 from .model import Gradients, Scores, pair_sizes
 
@@ -108,15 +109,18 @@ def passage_targets(
     """Give a passage's stance and, if only some of its sentences are gold, which."""
     if evidence is None:
         return UNKNOWN, []
-    spans = [span for span in evidence if span["article"] == passage.article.index]
+    articles = {sentence.article.index for sentence in passage.sentences}
+    spans = [span for span in evidence if span["article"] in articles]
     if not spans:
         return NEITHER, []
-    marks = [
-        any(span["start"] < end and start < span["end"] for span in spans)
-        for _, (start, end), _ in passage.sentences
-    ]
+    marks = [is_marked(spans, article.index, span) for article, span, _ in passage.sentences]
     if not any(marks):
         return UNKNOWN, []
     stance, *others = {span["stance"] for span in spans}
     known = stance is not None and not others
     return STANCES.index(stance) if known else UNKNOWN, [] if all(marks) else marks
+
+
+def is_marked(evidence: Sequence[Mapping[str, Any]], article: int, sentence: Span) -> bool:
+    spans = (own for own in evidence if own["article"] == article)
+    return any(own["start"] < sentence.end and sentence.start < own["end"] for own in spans)

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from ..network.types import Settings
-from ..reading.selection import Part
+from ..reading.passages import Part
 from ..reading.sources import split_address
 from ..reading.terms import WORD
 

@@ -1,0 +1,54 @@
+"""What an encoder's table of word pieces says of words, without running its layers."""
+
+from collections.abc import Mapping, Sequence
+from functools import cached_property, lru_cache
+from itertools import accumulate, chain
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from tokenizers import Tokenizer
+from torch import Tensor
+from torch.nn import functional
+
+_KEPT_WORDS = 30_000
+_MAX_WORD_CHARS = 40
+# The log of the rank of the last word that is too common to say anything.
+_COMMON = 5
+
+
+class Words(NamedTuple):
+    vectors: NDArray[np.float32]
+    """Of length 1."""
+    rarities: NDArray[np.float32]
+
+
+class Lexicon:
+    """For a vocabulary that is in order of frequency, as SentencePiece's is."""
+
+    def __init__(self, tokenizer: Tokenizer, weights: Mapping[str, Tensor]) -> None:
+        self._weights = weights
+        self._pieces = lru_cache(_KEPT_WORDS)(
+            lambda word: tokenizer.encode(word, add_special_tokens=False).ids or [0]
+        )
+
+    def embed(self, words: Sequence[str]) -> Words:
+        pieces = [self._pieces(word[:_MAX_WORD_CHARS]) for word in words]
+        rows = self._table[torch.tensor(list(chain(*pieces)))].float() - self._centre
+        starts = torch.tensor([0, *accumulate(map(len, pieces[:-1]))])
+        sums = functional.embedding_bag(torch.arange(len(rows)), rows, starts, mode="sum")
+        ranks = np.array([(max(own) + 1, len(own) > 1) for own in pieces], np.float32)
+        rarities = np.log(ranks[:, 0]) + ranks[:, 1] - _COMMON
+        return Words(functional.normalize(sums).numpy(), rarities.clip(min=0.5))
+
+    @cached_property
+    def _table(self) -> Tensor:
+        weights = self._weights.items()
+        [table] = (own for name, own in weights if name.endswith("word_embeddings.weight"))
+        return table
+
+    @cached_property
+    def _centre(self) -> Tensor:
+        """All rows share a direction, which would make any two words alike."""
+        return self._table[::64].float().mean(0)

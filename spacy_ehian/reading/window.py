@@ -1,0 +1,50 @@
+"""Text as an encoder reads it, cut to the room that there is."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import Protocol
+
+from .sentences import Span, split_span
+
+MAX_CONTEXT_CHARS = 300
+_PLAIN_MARKS = str.maketrans("‘’“”¶", "''\"\"§")
+_LINE_END = re.compile(r"[ \t]*+(?:[\r\n]|\Z)")
+
+
+class Window(Protocol):
+    """What selection needs to know of an encoder."""
+
+    @property
+    def max_pieces(self) -> int: ...
+
+    def count_pieces(self, texts: Sequence[str]) -> list[int]: ...
+
+
+def as_read(text: str, span: Span) -> str:
+    """Even out typography, moving no character from its offset."""
+    sentence = text[span.start : span.end].translate(_PLAIN_MARKS)
+    lacks_stop = sentence[-1].isalnum() and _LINE_END.match(text, span.end)
+    return sentence + "." if lacks_stop else sentence
+
+
+def fit(
+    text: str, spans: Sequence[Span], limit: int, window: Window
+) -> Iterator[tuple[Span, int]]:
+    """Yield spans with their sizes in pieces, halving any that passes `limit`."""
+    sizes = window.count_pieces([as_read(text, span) for span in spans])
+    for span, size in zip(spans, sizes, strict=True):
+        length = span.end - span.start
+        if size <= limit or length == 1:
+            yield span, size
+        else:
+            halves = list(split_span(text, span, (length + 1) // 2))
+            yield from fit(text, halves, limit, window)
+
+
+def fit_context(text: str, window: Window, limit: int) -> str:
+    """Shorten a title or the like to a prefix for the text that it introduces."""
+    text = " ".join(text[:MAX_CONTEXT_CHARS].split())
+    spans = list(split_span(text, Span(0, len(text)), MAX_CONTEXT_CHARS))
+    for span, _ in fit(text, spans, max(limit, 1), window):
+        return as_read(text, span) + " "
+    return ""
