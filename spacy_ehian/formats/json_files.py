@@ -91,16 +91,21 @@ def to_json(value: object) -> str:
         return to_json(_DECODER.decode(json.dumps(value, default=_as_plain)))
 
 
+def encode_json(value: object) -> bytes:
+    # Half an emoji in a key that is only carried along goes out as its JSON escape.
+    return to_json(value).encode(errors="backslashreplace")
+
+
 def write_lines(lines: Iterable[Mapping[str, Any]], file: IO[bytes]) -> None:
     for line in lines:
-        file.write(_encode(line) + b"\n")
+        file.write(encode_json(line) + b"\n")
         file.flush()
 
 
 def write_list(lines: Iterable[Mapping[str, Any]], file: IO[bytes]) -> None:
     file.write(b"[")
     for number, line in enumerate(lines):
-        file.write((b",\n" if number else b"\n") + _encode(line))
+        file.write((b",\n" if number else b"\n") + encode_json(line))
     file.write(b"\n]\n")
 
 
@@ -110,11 +115,6 @@ _DECODER = json.JSONDecoder(parse_constant=lambda _: None, strict=False)
 
 def _as_lines(path: Path, name: str, options: ReadOptions) -> Source:
     return Source(partial(read_json_lines, path, name, options.encoding))
-
-
-def _encode(line: Mapping[str, Any]) -> bytes:
-    # Half an emoji in a key that is only carried along goes out as its JSON escape.
-    return to_json(line).encode(errors="backslashreplace")
 
 
 def _as_plain(value: object) -> str:

@@ -1,4 +1,4 @@
-"""Columns in, columns out: the callable for `datasets.map`."""
+"""Columns in, columns out: the callable for `datasets.map` and for Ray's workers."""
 
 import os
 from collections.abc import Mapping, Sequence
@@ -13,9 +13,10 @@ from spacy.language import Language
 from ..formats.assembly import Assembler
 from ..formats.columnar import result_schema
 from ..formats.columns import check_chosen
+from ..formats.outputs import Result
 from ..formats.records import ReadOptions, Record
 from ..pipeline.component import find_verifier
-from ..reading.rows import add_results
+from ..reading.rows import Row, add_results
 from ..search.collection import list_files
 from ..systems import DEFAULT
 from .loading import PipelineSpec
@@ -52,6 +53,12 @@ class Annotator:
         options = ReadOptions(chosen, needs_articles=not self._spec.searches)
         self._assembler = Assembler(options, Path())
 
+    @classmethod
+    def of(cls, spec: PipelineSpec) -> "Annotator":
+        annotator = cls(collection=spec.collection)
+        annotator._spec = spec
+        return annotator
+
     def __call__(self, batch: Mapping[str, Sequence[Any]]) -> dict[str, list[Any]]:
         columns = dict(batch)
         if any(isinstance(values, str) for values in columns.values()):
@@ -62,9 +69,11 @@ class Annotator:
             for cells in zip(*columns.values(), strict=True)
         )
         rows = [self._assembler.row([own], with_gold=False, with_pages=True) for own in records]
-        results = verify_rows(self._nlp, rows)
-        added = pa.Table.from_pylist(results, self._schema).to_pydict()
+        added = pa.Table.from_pylist(self.verify(rows), self._schema).to_pydict()
         return add_results(columns, added)
+
+    def verify(self, rows: Sequence[Row]) -> list[Result]:
+        return verify_rows(self._nlp, rows)
 
     def features(self, given: "Features") -> "Features":
         """Give the features of the output, from those of the input."""

@@ -2,9 +2,11 @@
 
 import os
 from collections import Counter
-from collections.abc import Callable
-from contextlib import ExitStack
-from dataclasses import dataclass, field
+from collections.abc import Callable, Generator, Iterator
+from contextlib import ExitStack, closing
+from dataclasses import dataclass, field, replace
+from functools import partial
+from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
@@ -28,6 +30,7 @@ if TYPE_CHECKING:
 _BATCH_CLAIMS, _BATCH_CHARS = 32, 1_000_000
 
 Show = Callable[[Row, Result], None]
+Verified = Generator[tuple[list[Row], list[Result]]]
 
 
 @dataclass
@@ -49,16 +52,27 @@ class Tally:
 
 
 def run_job(
-    claims: ClaimFile, spec: PipelineSpec, output: Path | None, show: Show | None, resume: bool
+    claims: ClaimFile,
+    spec: PipelineSpec,
+    output: Path | None,
+    show: Show | None,
+    resume: bool,
+    ray: str | None = None,
 ) -> Tally:
-    """show: Takes each claim as it is verified."""
+    """
+    show: Takes each claim as it is verified.
+    ray: The address of the cluster that verifies them, if this process does not.
+    """
+    # With a cluster, the pipeline is loaded here only to check it and to read its labels.
+    own = spec if ray is None else replace(spec, gpu_id=-1)
+    verify = _verify_here if ray is None else partial(_verify_there, ray, spec)
     if output is not None:
         check_fits(claims, output)
     found = survey(claims, output)
     _say_survey(found)
     if output is None:
-        nlp, _ = load_for_job(spec)
-        return _verify(claims, nlp, found, None, show)
+        nlp, _ = load_for_job(own)
+        return _verify(claims, nlp, verify, found, None, show)
     with ExitStack() as stack:
         path = output.with_name(f"{output.name}.partial")
         if output.exists() and not output.is_file():
@@ -71,12 +85,12 @@ def run_job(
             "the model or its sources": spec.digest(),
         }
         journal.check(job)
-        nlp, collection = load_for_job(spec)
+        nlp, collection = load_for_job(own)
         journal.start({**job, "the collection": collection})
         if resume:
             say(f"Resuming after {len(journal):,} of {found.n_claims:,} claims.")
         try:
-            tally = _verify(claims, nlp, found, journal, show)
+            tally = _verify(claims, nlp, verify, found, journal, show)
             if claims.digest() != job["the claim file"]:
                 raise ValueError(f"{claims.name} changed while it was being verified.")
             _write(claims, nlp, journal, output)
@@ -115,12 +129,12 @@ def _say_survey(found: Survey) -> None:
 def _verify(
     claims: ClaimFile,
     nlp: "Language",
+    verify: Callable[["Language", ClaimFile, int], Verified],
     found: Survey,
     journal: Journal | None,
     show: Show | None,
 ) -> Tally:
     from ..pipeline.component import find_verifier
-    from .verifying import verify_rows
 
     verifier, tally, n_done = find_verifier(nlp), Tally(), len(journal or ())
     matches = Matches(verifier.credibility)
@@ -134,10 +148,9 @@ def _verify(
         for number, row in zip(range(n_done), earlier, strict=False):
             count(row, journal[number])
     progress = Progress(found.n_claims, n_done)
+    verified = verify(nlp, claims, n_done)
     try:
-        left = claims.rows(with_gold=False, start=n_done)
-        for rows in batched(left, _BATCH_CLAIMS, _n_chars, _BATCH_CHARS):
-            results = verify_rows(nlp, rows)
+        for rows, results in verified:
             if journal is not None:
                 journal.add(results)
             progress.clear()
@@ -148,8 +161,32 @@ def _verify(
             progress.advance(len(rows))
     finally:
         progress.clear()
+        verified.close()
     matches.say()
     return tally
+
+
+def _verify_here(nlp: "Language", claims: ClaimFile, start: int) -> Verified:
+    from .verifying import verify_rows
+
+    for rows in _batches(claims, start):
+        yield rows, verify_rows(nlp, rows)
+
+
+def _verify_there(
+    address: str, spec: PipelineSpec, _: "Language", claims: ClaimFile, start: int
+) -> Verified:
+    from .cluster import verify_on_ray
+
+    rows = claims.rows(with_gold=False, with_pages=False, start=start)
+    with closing(verify_on_ray(address, spec, _batches(claims, start))) as batches:
+        for results in batches:
+            yield list(islice(rows, len(results))), results
+
+
+def _batches(claims: ClaimFile, start: int) -> Iterator[list[Row]]:
+    rows = claims.rows(with_gold=False, start=start)
+    return batched(rows, _BATCH_CLAIMS, _n_chars, _BATCH_CHARS)
 
 
 def _n_chars(row: Row) -> int:

@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib.metadata import version
 from importlib.util import find_spec
 from pathlib import Path
@@ -63,6 +63,20 @@ class PipelineSpec:
             with path.open("rb") as file:
                 digest.update(hashlib.file_digest(file, "sha256").digest())
         return digest.hexdigest()
+
+    def absolute(self) -> "PipelineSpec":
+        """Give the same pipeline for a process with another working folder."""
+
+        def located(name: str) -> str:
+            return str(Path(name).resolve()) if Path(name).exists() else name
+
+        return replace(
+            self,
+            model=self.model if self.model == DEFAULT else located(self.model),
+            encoder=self.encoder and located(self.encoder),
+            sources=None if self.sources is None else read_credibility_table(self.sources),
+            collection=self.collection and located(str(self.collection)),
+        )
 
     def load(self) -> "Language":
         import spacy

@@ -1,7 +1,7 @@
 """Verdicts and scores as a person reads them in a terminal."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import IO, Any
 
 from rich.console import Console
 from rich.padding import Padding
@@ -20,7 +20,7 @@ _SPOILED = {
 }
 
 
-def print_verdict(row: Row, result: Mapping[str, Any]) -> None:
+def print_verdict(row: Row, result: Mapping[str, Any], file: IO[str] | None = None) -> None:
     if veracity := result["veracity"]:
         label, detail = veracity["label"], veracity["reason"] or f"{veracity['score']:.2f}"
         heading = f"{label.upper()} ({detail})"
@@ -28,7 +28,8 @@ def print_verdict(row: Row, result: Mapping[str, Any]) -> None:
     else:
         label, heading, lines = "error", "ERROR", [result["error"]]
     # Text objects, so that brackets in a user's words are never read as markup.
-    console, style = Console(highlight=False), f"bold {_COLOURS.get(label, 'default')}"
+    console = Console(file=file, highlight=False)
+    style = f"bold {_COLOURS.get(label, 'default')}"
     console.print(Text.assemble((printable(heading), style), " ", printable(row.claim)))
     for line in filter(None, lines):
         console.print(Padding(Text(printable(line)), (0, 0, 0, 2), expand=False))

@@ -6,11 +6,10 @@ from typing import Any
 from spacy.language import Language
 
 from ..formats.docs import make_doc
+from ..formats.outputs import Result
 from ..pipeline.component import find_verifier
 from ..reading.extensions import OUTPUTS, get_value
 from ..reading.rows import Row
-
-Result = dict[str, Any]
 
 
 def verify_rows(nlp: Language, rows: Sequence[Row]) -> list[Result]:

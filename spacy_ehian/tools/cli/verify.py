@@ -2,8 +2,10 @@
 
 import sys
 from collections.abc import Iterator, Mapping
+from contextlib import redirect_stdout
+from functools import partial
 from pathlib import Path
-from typing import Annotated, Any
+from typing import IO, Annotated, Any
 
 from typer import Argument, Exit, Option
 
@@ -15,6 +17,7 @@ from ...formats.text import check_encoding
 from ...reading.claims import MAX_ARTICLES, MAX_TOTAL_CHARS
 from ...reading.rows import Row, parse_row
 from ...systems import DEFAULT
+from ..cluster import check_address
 from ..errors import INCOMPLETE, say
 from ..job import Show, load_for_job, run_job
 from ..matches import Matches
@@ -41,6 +44,14 @@ def annotate(
     report: Annotated[
         bool, Option("--report", help="Print the readable report even to a pipe.")
     ] = False,
+    ray: Annotated[
+        str | None,
+        Option(
+            help='Verify on the Ray cluster at HOST:PORT, or on this machine\'s ("auto"); '
+            '"local" starts one for this job alone.',
+            metavar="ADDRESS",
+        ),
+    ] = None,
     model: Model = DEFAULT,
     verifying: Verifying,
     reading: Reading,
@@ -51,16 +62,20 @@ def annotate(
     """
     if resume and output is None:
         raise ValueError("Only a job that writes a file can be resumed. Give its --output.")
+    if ray is not None:
+        check_address(ray)
     spec = verifying.spec(model, reading.page_encoding, output)
     claims = reading.open(file, output, needs_articles=not spec.searches)
     show: Show | None = None
     if output is not None:
         find_writer(output)
     if report or (output is None and sys.stdout.isatty()):
-        show = print_verdict
+        show = partial(print_verdict, file=sys.stdout)
     elif output is None:
-        show = _print_line
-    tally = run_job(claims, spec, output, show, resume)
+        show = partial(_print_line, file=sys.stdout.buffer)
+    # What a library prints, as Ray does when a worker dies, must not land among the results.
+    with redirect_stdout(sys.stderr):
+        tally = run_job(claims, spec, output, show, resume, ray)
     counts = ", ".join(f"{n:,} {label}" for label, n in tally.labels.most_common())
     say(f"{f'Wrote {output}' if output else 'Done'}: {counts or 'no verdicts'}.")
     if tally.n_left_bare:
@@ -124,8 +139,8 @@ def check(
         raise Exit(INCOMPLETE)
 
 
-def _print_line(row: Row, result: Result) -> None:
-    write_lines([as_line(row, result)], sys.stdout.buffer)
+def _print_line(row: Row, result: Result, file: IO[bytes]) -> None:
+    write_lines([as_line(row, result)], file)
 
 
 def _read_pages(
