@@ -1,28 +1,28 @@
-"""Time the default model at the input limits and on a stream, with its peak memory."""
+"""Time the default model as articles grow tenfold, up to the limits, or on a long stream."""
 
 import random
-import resource
-import sys
 import time
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 
 import spacy
-import srsly
 import typer
 from spacy.tokens import Doc
 
 from spacy_ehian.reading import claims
 
+from .output import peak_gb, write_results
+
 CLAIM = "The Harlow bridge opened in 1932."
 WORDS = "the a bridge river town opened crossed in 1950 Harlow mill was near old road".split()
 
 
-def main(output: Path, n_streamed: int = 1000) -> None:
+def main(output: Path, stream: int = 0) -> None:
+    """Sizes are in characters. STREAM is a number of short claims, for memory alone."""
     rng = random.Random(0)
     nlp = spacy.blank("en")
     nlp.add_pipe("ehian")
-    nlp.initialize()
 
     def prose(n_chars: int) -> str:
         sentences = (" ".join(rng.choices(WORDS, k=12)) for _ in range(n_chars // 40))
@@ -36,35 +36,36 @@ def main(output: Path, n_streamed: int = 1000) -> None:
         doc._.articles = articles
         return doc
 
-    def at_limit(n_articles: int, make_text: Callable[[int], str]) -> list[Doc]:
-        size = claims.MAX_TOTAL_CHARS // n_articles
-        return [make_doc([make_text(size) for _ in range(n_articles)])]
+    def one_claim(n_articles: int, size: int, make_text: Callable = prose) -> Callable:
+        return lambda: [make_doc([make_text(size) for _ in range(n_articles)])]
 
-    def stream(n_claims: int) -> Iterator[Doc]:
-        return (make_doc([prose(rng.randrange(60, 200))]) for _ in range(n_claims))
+    def short_claims(n_claims: int) -> Iterator[Doc]:
+        """Each has a new word, which is what makes a vocab or a cache grow."""
+        for number in range(n_claims):
+            doc = nlp.make_doc(f"Mill {rng.randrange(10**6)} closed.")
+            doc._.articles = [f"{prose(40)[: 12 + number % 24]}."]
+            yield doc
 
+    most = claims.MAX_ARTICLE_CHARS
     jobs = {
-        f"{n_streamed // 10} short claims": lambda: stream(n_streamed // 10),
-        f"{n_streamed} short claims": lambda: stream(n_streamed),
-        "12 claims, 4 pages each": lambda: [
-            make_doc([prose(5000) for _ in range(4)]) for _ in range(12)
-        ],
-        "1,000 articles of 20,000 characters": lambda: at_limit(claims.MAX_ARTICLES, prose),
-        "10 articles of 2,000,000 characters": lambda: at_limit(10, prose),
-        "the same, one word a line": lambda: at_limit(10, short_lines),
+        **{f"{n:,} articles of 20,000": one_claim(n, 20_000) for n in (1, 10, 100, 1000)},
+        **{f"1 article of {n:,}": one_claim(1, n) for n in (2000, most // 10, most)},
+        f"10 articles of {most:,}": one_claim(10, most),
+        "the same, one word a line": one_claim(10, most, short_lines),
     }
+    if stream:
+        jobs = {f"{n:,} short claims": partial(short_claims, n) for n in (stream // 10, stream)}
+    nlp(make_doc([prose(2000)]))
     results = {}
     for name, make_docs in jobs.items():
         docs = make_docs()
         start = time.perf_counter()
         for _ in nlp.pipe(docs):
             pass
-        seconds = time.perf_counter() - start
-        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-        peak_bytes = peak if sys.platform == "darwin" else peak * 1024
-        results[name] = {"seconds": round(seconds, 1), "peak_gb": round(peak_bytes / 1e9, 2)}
+        timing = {} if stream else {"seconds": time.perf_counter() - start}
+        results[name] = {**timing, "peak_gb": peak_gb()}
         print(name, results[name], flush=True)
-    srsly.write_json(output, results)
+    write_results(results, output)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,8 @@
 """Write a benchmark's figures."""
 
 import json
+import resource
+import sys
 from pathlib import Path
 
 from spacy_ehian.files import replacing
@@ -9,6 +11,12 @@ from spacy_ehian.files import replacing
 def write_results(results: dict, path: Path) -> None:
     with replacing(path) as file:
         file.write(f"{json.dumps(_rounded(results), indent=2)}\n".encode())
+
+
+def peak_gb() -> float:
+    """Of this process so far."""
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    return peak * (1 if sys.platform == "darwin" else 1024) / 1e9
 
 
 def _rounded(value: object) -> object:
