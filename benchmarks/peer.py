@@ -14,7 +14,7 @@ from spacy_ehian.encoders.device import fastest_dtype
 from spacy_ehian.encoders.hub import DEFAULT_ENCODER, fetch_pretrained
 
 CHUNK_WORDS = 300
-# The fastest of 512, 1,024, 2,048 and 4,096 on two cores.
+# Of 512, 1,024, 2,048 and 4,096, the fastest on most dev sets, on two cores in bfloat16.
 BATCH_PIECES = 1024
 _GPU_BATCH_PIECES = 16_384
 _LABELS = {"entailment": "supported", "contradiction": "refuted", "neutral": "unverified"}

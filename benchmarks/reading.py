@@ -41,12 +41,13 @@ def main(
     weights: Path = shipped.WEIGHTS,
     part: str = "test",
     encoder: str = DEFAULT_ENCODER,
+    precision: str = "auto",
     gpu_id: int = -1,
 ) -> None:
     """Write OUTPUT as JSON, and a plot of calibration beside it."""
     if gpu_id >= 0:
         spacy.require_gpu(gpu_id)
-    settings = {"name": encoder, "precision": "float32"}
+    settings = {"name": encoder, "precision": precision}
     nlp = load(weights, settings)
     sets = {name: list(nlp.pipe(docs)) for name, docs in read_part(corpus, part, nlp).items()}
     gold = {name: gold_labels(docs) for name, docs in sets.items()}
@@ -57,6 +58,7 @@ def main(
         for system, predict in systems.items()
     }
     results = {
+        "precision": str(nlp.get_pipe("ehian").model.encoder.dtype).removeprefix("torch."),
         "claims": {name: len(docs) for name, docs in sets.items()},
         "macro_f1": {system: accuracy(gold, own) for system, own in found.items()},
         "gain_95_percent_interval": {

@@ -159,7 +159,7 @@ def test_deberta_gives_its_own_results_and_gradients(length):
         assert "spacy_ehian" in type(own.deberta.encoder.layer[0].attention.self).__module__
         torch.testing.assert_close(read(own), read(model), atol=1e-4, rtol=0)
     torch.testing.assert_close(gradient(tunable), gradient(model), atol=1e-4, rtol=1e-3)
-    for dtype, error in ((torch.float16, 0.05), (torch.bfloat16, 0.4)):
+    for dtype, error in ((torch.float16, 0.05), (torch.bfloat16, 0.15)):
         half = read(build_frozen(config, model.state_dict(), {}, dtype, cpu))
         assert half.dtype == dtype
         assert (half - read(model)).abs().mean() < error

@@ -8,7 +8,7 @@ from torch import Tensor, nn
 
 from .adapters import Adapters, adapted
 from .deberta import replace_attention
-from .frozen import FrozenLinear, StoredEmbedding
+from .frozen import StoredEmbedding, frozen_linear
 
 
 def build_frozen(
@@ -28,7 +28,7 @@ def build_frozen(
         elif isinstance(layer, nn.Linear):
             weight = adapted(name, rest.pop(f"{name}.weight"), adapters).to(device, dtype)
             bias = None if layer.bias is None else rest.pop(f"{name}.bias").to(device, dtype)
-            model.set_submodule(name, FrozenLinear(weight, bias))
+            model.set_submodule(name, frozen_linear(weight, bias))
     # Not strict, since the layers above have their weights.
     model.load_state_dict(rest, strict=False)
     replace_attention(model.to(device), is_frozen=True)

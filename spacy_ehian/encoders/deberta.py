@@ -1,4 +1,4 @@
-"""DeBERTa's attention, fused, and over only the relative positions that a batch has.
+"""DeBERTa's attention, over only the relative positions that a batch has.
 
 transformers projects all 512 positions in every pass, scores them for every token, and
 copies them for each row. The results here are the same.
@@ -57,20 +57,27 @@ class _Attention(nn.Module):
             self._heads(layer(states))
             for layer in (self.query_proj, self.key_proj, self.value_proj)
         )
-        is_padding = mask[:, :, :1] == 0
-        bias = is_padding * states.new_full((), torch.finfo(queries.dtype).min / 2)
-        bias = bias.to(queries.dtype).repeat(1, self._n_heads, states.shape[1], 1)
+        # Adding across a transposition is several times slower than copying across it.
+        shape = len(states), self._n_heads, states.shape[1], states.shape[1]
+        is_padding = mask[:, :, 0, :, None] == 0
+        padding = is_padding * states.new_full((), torch.finfo(queries.dtype).min / 2)
+        by_key = padding.to(queries.dtype).expand(shape).contiguous()
+        _add_by_distance(by_key, keys, position_queries.index_select(0, rows))
+        bias = by_key.mT.contiguous()
         _add_by_distance(bias, queries, position_keys.index_select(0, rows.flip(0)))
-        _add_by_distance(bias.mT, keys, position_queries.index_select(0, rows))
-        attended = functional.scaled_dot_product_attention(
-            queries.transpose(1, 2),
-            keys.transpose(1, 2),
-            values.transpose(1, 2),
-            attn_mask=bias,
-            dropout_p=self._rate if self.training else 0.0,
-            scale=self._scale,
-        )
-        return attended.transpose(1, 2).flatten(2), None
+        queries, keys, values = (own.transpose(1, 2) for own in (queries, keys, values))
+        return self._attend(queries, keys, values, bias).transpose(1, 2).flatten(2), None
+
+    def _attend(self, queries: Tensor, keys: Tensor, values: Tensor, bias: Tensor) -> Tensor:
+        if self.training or not (bias.is_cpu and bias.dtype == torch.bfloat16):
+            rate = self._rate if self.training else 0.0
+            return functional.scaled_dot_product_attention(
+                queries, keys, values, bias, rate, scale=self._scale
+            )
+        # The fused kernel is no faster in bfloat16 than in float32; this is twice as fast.
+        scores = bias.flatten(0, 1)
+        scores.baddbmm_(queries.flatten(0, 1), keys.flatten(0, 1).mT, alpha=self._scale)
+        return bias.softmax(-1) @ values
 
     def _project(self, positions: Tensor) -> list[Tensor]:
         positions = self.pos_dropout(positions)
@@ -95,7 +102,7 @@ def _add_by_distance(bias: Tensor, content: Tensor, positions: Tensor) -> None:
         width, first = length + size - 1, length - start - size
         scores = torch.bmm(
             block.flatten(0, 1).transpose(0, 1),
-            positions[first : first + width].permute(1, 2, 0),
+            positions[first : first + width].transpose(0, 1).contiguous().mT,
         )
         # Each row starts one column before the last, so nothing is gathered.
         strides = size * width, n_rows * size * width, width - 1, 1

@@ -10,11 +10,14 @@ from threadpoolctl import ThreadpoolController
 from torch import Tensor, nn
 from torch.nn import functional
 
+from .device import fastest_dtype
+
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 # A pass may be this much larger than its thread's share, and the threads still pay.
 _MAX_IMBALANCE = 1.4
+_USUAL_ROWS = 512
 
 
 class FrozenLinear(nn.Module):
@@ -35,6 +38,25 @@ class FrozenLinear(nn.Module):
         if self._bias is not None:
             outputs += self._bias
         return outputs.unflatten(0, inputs.shape[:-1])
+
+
+class PackedLinear(nn.Module):
+    """For bfloat16 on a CPU. torch would lay the weight out for oneDNN again in every pass."""
+
+    def __init__(self, weight: Tensor, bias: Tensor | None) -> None:
+        super().__init__()
+        self._weight = torch.ops.mkldnn._reorder_linear_weight(weight, _USUAL_ROWS)
+        self._bias = bias
+
+    def forward(self, inputs: Tensor) -> Tensor:
+        return torch.ops.mkldnn._linear_pointwise(
+            inputs, self._weight, self._bias, "none", [], ""
+        )
+
+
+def frozen_linear(weight: Tensor, bias: Tensor | None) -> nn.Module:
+    is_packed = weight.is_cpu and weight.dtype == fastest_dtype(weight.device) == torch.bfloat16
+    return (PackedLinear if is_packed else FrozenLinear)(weight, bias)
 
 
 class StoredEmbedding(nn.Module):

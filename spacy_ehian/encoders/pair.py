@@ -163,9 +163,7 @@ class PairEncoder(Encoder):
             layers = [output.hidden_states[i] for i in self.hidden_layers]
             return torch.cat(layers, -1).flatten(0, 1), output.logits
 
-        is_shared_out = (self.device.type, self.dtype) == ("cpu", torch.float32) and (
-            not self._is_tuning
-        )
+        is_shared_out = self.device.type == "cpu" and not self._is_tuning
         batches = self._batches(lengths, torch.get_num_threads() if is_shared_out else 1)
         sizes = [len(batch) * lengths[batch[0]] for batch in batches]
         found = on_a_thread_each(read, batches, sizes) if is_shared_out else map(read, batches)

@@ -27,7 +27,7 @@ def pad(states: Tensor, starts: Tensor, lengths: Tensor) -> Tokens:
     mask = positions < lengths[:, None]
     rows = (starts[:, None] + positions) * mask
     padded = states.index_select(0, rows.flatten()).unflatten(0, rows.shape)
-    return Tokens(padded * mask[..., None], mask.to(states.dtype))
+    return Tokens(padded.mul_(mask[..., None]), mask.to(states.dtype))
 
 
 def group(rows: Tensor, sizes: Tensor) -> Tokens:

@@ -8,7 +8,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from .layers import masked_mean, pad, safe_log, sentence_members
+from .layers import masked_mean, pad, safe_log, sentence_members, sum_by
 from .rule import weigh_stances
 from .types import N_SENTENCE_CUES, N_WORD_CUES, Batch, Output
 
@@ -91,9 +91,11 @@ class Review(nn.Module):
 
 def _sentence_states(batch: Batch) -> Tensor:
     """(P, S, width): how each sentence's mean state differs from its passage's others."""
-    starts = batch.starts + batch.claim_lengths
-    passage = pad(batch.by_token(batch.states), starts, batch.passage_lengths).states
-    member = sentence_members(batch.sentence_ids).to(passage)
-    sizes = member.sum(1)
-    means = member.mT @ passage / sizes.clamp(min=1)[..., None]
+    sizes = sentence_members(batch.sentence_ids).sum(1).to(batch.states)
+    # Padded states would be far larger than the states themselves.
+    passages, tokens = (batch.sentence_ids >= 0).nonzero(as_tuple=True)
+    rows = (batch.starts + batch.claim_lengths)[passages] + tokens
+    sentences = passages * sizes.shape[1] + batch.sentence_ids[passages, tokens]
+    sums = sum_by(batch.by_token(batch.states).index_select(0, rows), sentences, sizes.numel())
+    means = sums.unflatten(0, sizes.shape) / sizes.clamp(min=1)[..., None]
     return means - masked_mean(means, sizes.clamp(max=1))[:, None]
