@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from openpyxl import load_workbook
 from pyarrow import parquet
 
-from spacy_ehian.formats import json_files, text, workbooks
+from spacy_ehian.formats import docs, json_files, text, workbooks
 from spacy_ehian.formats.claim_files import ClaimFile
 
 EUROPEAN = [[str(c).replace(".", ",") if isinstance(c, float) else c for c in r] for r in LONG]
@@ -237,11 +237,13 @@ def test_deep_json_is_refused(tmp_path, depth):
         (json_files, "MAX_JSON_BYTES", "list.json"),
         (json_files, "MAX_CONTAINERS", "list.json"),
         (workbooks, "MAX_UNPACKED_BYTES", "a.xlsx"),
+        (docs, "MAX_UNPACKED_BYTES", "a.spacy"),
     ],
 )
 def test_limits(tmp_path, monkeypatch, module, limit, name):
     (tmp_path / "list.json").write_text(TEXTS["list.json"])
     save_workbook(tmp_path / "a.xlsx", Claims=LONG)
+    invoke("convert", tmp_path / "list.json", tmp_path / "a.spacy")
     monkeypatch.setattr(module, limit, 10)
     with pytest.raises(ValueError, match="past the limit of 10 "):
         read(tmp_path / name)

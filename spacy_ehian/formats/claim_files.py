@@ -93,8 +93,6 @@ class ClaimFile:
         return number_claims(map(self.assembler.claim_key, self.source.records()))
 
 
-def read_rows(
-    path: str | Path, *, with_gold: bool, options: ReadOptions | None = None
-) -> Iterator[Row]:
+def read_rows(path: str | Path, *, with_gold: bool) -> Iterator[Row]:
     """Stream a claim file. An error names the line."""
-    return ClaimFile(path, options).good_rows(with_gold=with_gold)
+    return ClaimFile(path).good_rows(with_gold=with_gold)

@@ -1,5 +1,6 @@
 """Claims as spaCy Docs, and .spacy files of them."""
 
+import zlib
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
@@ -17,6 +18,8 @@ from .records import ReadOptions, Record, Source
 
 # The user's other keys, such as an id. As JSON, which holds more than a DocBin can.
 _OTHER_KEYS = "spacy_ehian.row"
+ERROR_KEY = "spacy_ehian.error"
+MAX_UNPACKED_BYTES = 2 * 10**9
 
 
 def make_doc(nlp: Language, row: Row) -> Doc:
@@ -43,6 +46,7 @@ def stored_doc(nlp: Language, row: Row) -> Doc:
 
 def open_docs(path: Path, name: str, options: ReadOptions) -> Source:
     try:
+        _check_size(path)
         stored = DocBin().from_disk(path)
     # It passes on the errors of zlib and msgpack.
     except Exception as error:
@@ -65,6 +69,18 @@ def gold_fields(gold: Mapping[str, Any] | None) -> dict[str, Any]:
         return {}
     given = {f"gold_{key}": gold[key] for key in GOLD_KEYS if gold[key] is not None}
     return {"label": gold["label"], **given}
+
+
+def _check_size(path: Path) -> None:
+    """A small file can unpack to a thousand times its size, all of it in memory."""
+    unpacker, size = zlib.decompressobj(), 0
+    with path.open("rb") as file:
+        while packed := file.read(2**16):
+            size += len(unpacker.decompress(packed))
+            if size > MAX_UNPACKED_BYTES:
+                raise ValueError(
+                    f"Unpacked, it is past the limit of {MAX_UNPACKED_BYTES:,} bytes. Split it."
+                )
 
 
 def _fields(doc: Doc) -> dict[str, Any]:

@@ -116,7 +116,7 @@ def _write_docs(job: Annotated, file: IO[bytes]) -> None:
     import spacy
 
     from ..reading.extensions import OUTPUTS, set_value
-    from .docs import stored_doc, write_docs
+    from .docs import ERROR_KEY, stored_doc, write_docs
 
     nlp = spacy.blank(job.language)
 
@@ -126,9 +126,9 @@ def _write_docs(job: Annotated, file: IO[bytes]) -> None:
             for name in ("articles", *OUTPUTS):
                 if name in result:
                     set_value(name, doc, result[name])
-            doc.user_data.pop("spacy_ehian.error", None)
+            doc.user_data.pop(ERROR_KEY, None)
             if result["error"]:
-                doc.user_data["spacy_ehian.error"] = result["error"]
+                doc.user_data[ERROR_KEY] = result["error"]
             yield doc
 
     write_docs(docs(), file)

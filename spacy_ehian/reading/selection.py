@@ -24,8 +24,7 @@ _MAX_TOGETHER = 3
 class Selector:
     """Rank every sentence of every article by the claim's words that it holds.
 
-    Neither position nor credibility counts: the order of articles cannot matter,
-    and a change of credibility cannot change what is read.
+    Neither position nor credibility counts, so neither can keep an article from being read.
 
     max_articles: How many articles are read for each part of a claim.
     max_pieces: How many word pieces are read from each of them.

@@ -6,6 +6,7 @@ from typing import Any
 
 from spacy.tokens import Doc
 
+from ..formats.docs import ERROR_KEY
 from ..formats.report import Page, make_page
 from ..formats.source_tables import read_credibility_table
 from ..reading.extensions import OUTPUTS, get_value
@@ -23,7 +24,7 @@ def render(
 
 
 def _claim(doc: Doc) -> dict[str, Any]:
-    error = doc.user_data.get("spacy_ehian.error")
+    error = doc.user_data.get(ERROR_KEY)
     if get_value("veracity", doc) is None and not error:
         raise ValueError(f"The claim {doc.text[:60]!r} has no verdict. Run the pipeline on it.")
     return {
