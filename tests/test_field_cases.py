@@ -114,7 +114,9 @@ def test_100_000_articles_of_unique_words_leave_nothing_behind(nlp, in_zone):
         gc.collect()
         return len(nlp.vocab.strings), sys.getallocatedblocks()
 
-    run(-1)
+    # Enough to fill the shelf of recent articles, which is bounded.
+    for batch in range(-5, 0):
+        run(batch)
     n_strings, n_blocks = sizes()
     assert {run(batch) for batch in range(100)} == {None}
     assert sizes()[0] == n_strings
