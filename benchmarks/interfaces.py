@@ -1,6 +1,5 @@
 """Time a cold start, and each interface on a small input and on ten times as much."""
 
-import re
 import subprocess
 import sys
 import time
@@ -39,6 +38,14 @@ from transformers import pipeline
 peer = pipeline("text-classification", {DEFAULT_ENCODER!r}, dtype="float32")
 peer({{"text": {_ARTICLE!r}, "text_pair": {_CLAIM!r}}})""",
 }
+_IMPORT = """
+import sys, time, spacy
+started = time.perf_counter()
+import spacy_ehian.pipeline.factory
+print(time.perf_counter() - started)
+timed = set(sys.modules)
+spacy.blank("en")
+assert not [name for name in sys.modules.keys() - timed if name.startswith("spacy_ehian")]"""
 
 
 def main(
@@ -102,19 +109,15 @@ def _starting() -> dict:
     for _ in range(_N_COLD):
         for name, script in _FIRST_VERDICTS.items():
             seconds[name].append(_seconds(partial(_python, "-c", script)))
-    imports = _python("-X", "importtime", "-c", "import spacy; spacy.blank('en')")
-    # Microseconds, with all that they import, of the modules that no other one imported.
-    own = re.findall(r"\| +(\d+) \| spacy_ehian", imports)
-    assert own
     return {
         "first_verdict_seconds": {name: median(own) for name, own in seconds.items()},
-        "added_to_spacy_blank_seconds": sum(map(int, own)) / 1e6,
+        "added_to_spacy_blank_seconds": float(_python("-c", _IMPORT)),
     }
 
 
 def _python(*arguments: object) -> str:
     command = [sys.executable, *map(str, arguments)]
-    return subprocess.run(command, capture_output=True, text=True, check=True).stderr
+    return subprocess.run(command, capture_output=True, text=True, check=True).stdout
 
 
 def _seconds(job: Callable[[], object]) -> float:

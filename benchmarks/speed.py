@@ -52,6 +52,7 @@ def main(
     output: Path = Path("benchmarks/results/speed.json"),
     rounds: int = 3,
     scale: int = 1,
+    workload: list[str] | None = None,
     gpu_id: int = -1,
 ) -> None:
     """SCALE multiplies the claims in a round. Run it on an idle machine."""
@@ -66,8 +67,9 @@ def main(
             pool.submit(_load, name, gpu_id, warm_up).result()
         compared = {}
         for name, claims in workloads.rounds(corpus, rounds, scale).items():
-            compared[name] = _summary(claims, _alternate(pools, claims))
-            print(name, compared[name], flush=True)
+            if name in (workload or [name]):
+                compared[name] = _summary(claims, _alternate(pools, claims))
+                print(name, compared[name], flush=True)
         alone = _alternate(
             pools, [[row] for row in workloads.three_paragraphs(corpus, _N_SINGLE)]
         )
