@@ -2,18 +2,21 @@
 
 import random
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from pathlib import Path
+from statistics import median
 
 import spacy
 import typer
+from spacy.language import Language
 from spacy.tokens import Doc
 
 from spacy_ehian.reading import claims
 
 from .output import peak_gb, write_results
 
+_N_RUNS = 3
 CLAIM = "The Harlow bridge opened in 1932."
 WORDS = "the a bridge river town opened crossed in 1950 Harlow mill was near old road".split()
 
@@ -58,14 +61,18 @@ def main(output: Path, stream: int = 0) -> None:
     nlp(make_doc([prose(2000)]))
     results = {}
     for name, make_docs in jobs.items():
-        docs = make_docs()
-        start = time.perf_counter()
-        for _ in nlp.pipe(docs):
-            pass
-        timing = {} if stream else {"seconds": time.perf_counter() - start}
+        seconds = [_seconds(nlp, make_docs()) for _ in range(1 if stream else _N_RUNS)]
+        timing = {} if stream else {"seconds": median(seconds)}
         results[name] = {**timing, "peak_gb": peak_gb()}
         print(name, results[name], flush=True)
     write_results(results, output)
+
+
+def _seconds(nlp: Language, docs: Iterable[Doc]) -> float:
+    started = time.perf_counter()
+    for _ in nlp.pipe(docs):
+        pass
+    return time.perf_counter() - started
 
 
 if __name__ == "__main__":

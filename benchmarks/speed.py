@@ -51,7 +51,7 @@ def main(
     corpus: Path = Path("corpus/evidence"),
     output: Path = Path("benchmarks/results/speed.json"),
     rounds: int = 3,
-    scale: int = 1,
+    scale: int = 2,
     workload: list[str] | None = None,
     gpu_id: int = -1,
 ) -> None:
