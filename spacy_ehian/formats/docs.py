@@ -47,13 +47,14 @@ def stored_doc(nlp: Language, row: Row) -> Doc:
 def open_docs(path: Path, name: str, options: ReadOptions) -> Source:
     try:
         _check_size(path)
-        stored = DocBin().from_disk(path)
+        # Decoded once, since that is slow, and a job goes through its claims three times.
+        docs = list(DocBin().from_disk(path).get_docs(Vocab()))
     # It passes on the errors of zlib and msgpack.
     except Exception as error:
         raise ValueError(f"{name} cannot be read as a .spacy file. {error}") from error
 
     def records() -> Iterator[Record]:
-        for number, doc in enumerate(stored.get_docs(Vocab()), 1):
+        for number, doc in enumerate(docs, 1):
             yield Record(_fields(doc), f"{name}, Doc {number}", doc=doc)
 
     return Source(records)
