@@ -2,7 +2,6 @@
 
 import subprocess
 import sys
-import time
 from collections.abc import Callable
 from functools import partial
 from itertools import cycle, islice
@@ -18,7 +17,7 @@ from datasets import Dataset
 from spacy_ehian import Annotator
 from spacy_ehian.encoders.hub import DEFAULT_ENCODER
 
-from .output import write_results
+from .output import seconds_of, write_results
 from .speed import Default
 from .workloads import read_claims
 
@@ -62,9 +61,9 @@ def main(
         default, work = Default(), Path(folder)
         default(rows[-8:])
         default.nlp.to_disk(work / "saved")
-        results["load_saved_seconds"] = _seconds(partial(spacy.load, work / "saved"))
+        results["load_saved_seconds"] = seconds_of(partial(spacy.load, work / "saved"))
         for name, prepare in _interfaces(default, work).items():
-            results["seconds"][name] = [_seconds(prepare(rows[:size])) for size in _SIZES]
+            results["seconds"][name] = [seconds_of(prepare(rows[:size])) for size in _SIZES]
             print(name, results["seconds"][name], flush=True)
     write_results(results, output)
 
@@ -108,7 +107,7 @@ def _starting() -> dict:
     seconds: dict[str, list[float]] = {name: [] for name in _FIRST_VERDICTS}
     for _ in range(_N_COLD):
         for name, script in _FIRST_VERDICTS.items():
-            seconds[name].append(_seconds(partial(_python, "-c", script)))
+            seconds[name].append(seconds_of(partial(_python, "-c", script)))
     return {
         "first_verdict_seconds": {name: median(own) for name, own in seconds.items()},
         "added_to_spacy_blank_seconds": float(_python("-c", _IMPORT)),
@@ -118,12 +117,6 @@ def _starting() -> dict:
 def _python(*arguments: object) -> str:
     command = [sys.executable, *map(str, arguments)]
     return subprocess.run(command, capture_output=True, text=True, check=True).stdout
-
-
-def _seconds(job: Callable[[], object]) -> float:
-    started = time.perf_counter()
-    job()
-    return time.perf_counter() - started
 
 
 if __name__ == "__main__":

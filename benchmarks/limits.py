@@ -1,20 +1,19 @@
 """Time the default model as articles grow tenfold, up to the limits, or on a long stream."""
 
 import random
-import time
-from collections.abc import Callable, Iterable, Iterator
+from collections import deque
+from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 from statistics import median
 
 import spacy
 import typer
-from spacy.language import Language
 from spacy.tokens import Doc
 
 from spacy_ehian.reading import claims
 
-from .output import peak_gb, write_results
+from .output import peak_gb, seconds_of, write_results
 
 _N_RUNS = 3
 CLAIM = "The Harlow bridge opened in 1932."
@@ -61,18 +60,13 @@ def main(output: Path, stream: int = 0) -> None:
     nlp(make_doc([prose(2000)]))
     results = {}
     for name, make_docs in jobs.items():
-        seconds = [_seconds(nlp, make_docs()) for _ in range(1 if stream else _N_RUNS)]
+        runs = (nlp.pipe(make_docs()) for _ in range(1 if stream else _N_RUNS))
+        # A deque with no room keeps no Doc.
+        seconds = [seconds_of(partial(deque, run, maxlen=0)) for run in runs]
         timing = {} if stream else {"seconds": median(seconds)}
         results[name] = {**timing, "peak_gb": peak_gb()}
         print(name, results[name], flush=True)
     write_results(results, output)
-
-
-def _seconds(nlp: Language, docs: Iterable[Doc]) -> float:
-    started = time.perf_counter()
-    for _ in nlp.pipe(docs):
-        pass
-    return time.perf_counter() - started
 
 
 if __name__ == "__main__":

@@ -1,8 +1,10 @@
-"""Write a benchmark's figures."""
+"""Take and write a benchmark's figures."""
 
 import json
 import resource
 import sys
+import time
+from collections.abc import Callable
 from pathlib import Path
 
 from spacy_ehian.files import replacing
@@ -11,6 +13,12 @@ from spacy_ehian.files import replacing
 def write_results(results: dict, path: Path) -> None:
     with replacing(path) as file:
         file.write(f"{json.dumps(_rounded(results), indent=2)}\n".encode())
+
+
+def seconds_of(job: Callable[[], object]) -> float:
+    started = time.perf_counter()
+    job()
+    return time.perf_counter() - started
 
 
 def peak_gb() -> float:

@@ -1,6 +1,7 @@
 """Score the default model beside the peer and a linear probe."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from pathlib import Path
 from statistics import mean
 
@@ -52,7 +53,7 @@ def main(
     sets = {name: list(nlp.pipe(docs)) for name, docs in read_part(corpus, part, nlp).items()}
     gold = {name: gold_labels(docs) for name, docs in sets.items()}
     baselines = Baselines(settings, corpus)
-    systems = {"default": _verdicts, "peer": baselines.peer, "probe": baselines.probe}
+    systems = {"default": verdict_probs, "peer": baselines.peer, "probe": baselines.probe}
     found = {
         system: {name: list(predict(docs)) for name, docs in sets.items()}
         for system, predict in systems.items()
@@ -125,7 +126,7 @@ def behaviour(nlp: Language, corpus: Path, part: str) -> dict:
     return {"digest": digest(cases), **shares}
 
 
-def _verdicts(docs: list[Doc]) -> list[Probs]:
+def verdict_probs(docs: Iterable[Doc]) -> list[Probs]:
     return [doc._.veracity.probs for doc in docs]
 
 

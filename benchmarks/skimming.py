@@ -8,7 +8,7 @@ import typer
 from spacy_ehian.tools.evidence_sets import gold_labels, read_part
 
 from .output import write_results
-from .reading import accuracy
+from .reading import accuracy, verdict_probs
 
 
 def main(
@@ -21,9 +21,7 @@ def main(
         nlp.add_pipe("ehian", config={"model": {"selector": {"skim": skim}}})
         sets = read_part(corpus, "dev", nlp)
         gold = {key: gold_labels(docs) for key, docs in sets.items()}
-        found = {
-            key: [doc._.veracity.probs for doc in nlp.pipe(docs)] for key, docs in sets.items()
-        }
+        found = {key: verdict_probs(nlp.pipe(docs)) for key, docs in sets.items()}
         results["claims"] = {key: len(docs) for key, docs in sets.items()}
         results[name] = accuracy(gold, found)
     write_results(results, output)
