@@ -77,7 +77,7 @@ class _Attention(nn.Module):
         # The fused kernel is no faster in bfloat16 than in float32; this is twice as fast.
         scores = bias.flatten(0, 1)
         scores.baddbmm_(queries.flatten(0, 1), keys.flatten(0, 1).mT, alpha=self._scale)
-        return bias.softmax(-1) @ values
+        return scores.view_as(bias).softmax(-1) @ values
 
     def _project(self, positions: Tensor) -> list[Tensor]:
         positions = self.pos_dropout(positions)
@@ -102,6 +102,7 @@ def _add_by_distance(bias: Tensor, content: Tensor, positions: Tensor) -> None:
         width, first = length + size - 1, length - start - size
         scores = torch.bmm(
             block.flatten(0, 1).transpose(0, 1),
+            # Copied by rows here, or bmm would copy it across a transposition.
             positions[first : first + width].transpose(0, 1).contiguous().mT,
         )
         # Each row starts one column before the last, so nothing is gathered.

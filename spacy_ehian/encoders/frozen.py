@@ -17,6 +17,7 @@ Result = TypeVar("Result")
 
 # A pass may be this much larger than its thread's share, and the threads still pay.
 _MAX_IMBALANCE = 1.4
+# Only a hint for laying a weight out: a pass may have any number of word pieces.
 _USUAL_ROWS = 512
 
 
