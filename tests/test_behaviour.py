@@ -7,6 +7,7 @@ import pytest
 import spacy
 from helpers import ARTICLES, CLAIM, needs_data
 
+from benchmarks.behaviour.answer_cases import AnswerCases
 from benchmarks.behaviour.cases import CASES_PER_ORIGIN, SOURCES, Case, digest, make_cases
 from benchmarks.behaviour.checks import find_faults
 from benchmarks.behaviour.material import read_written
@@ -14,9 +15,12 @@ from spacy_ehian.tools.generation.lexicon import phrase
 
 
 @needs_data
-def test_the_suite_is_frozen(evidence_corpus):
-    cases = make_cases(evidence_corpus, "test")
-    assert digest(cases) == "1c284dd2ea08ba18"
+@pytest.mark.parametrize(
+    ("kinds", "expected"), [(None, "1c284dd2ea08ba18"), (AnswerCases, "fea12910c62a72c6")]
+)
+def test_the_suite_is_frozen(evidence_corpus, kinds, expected):
+    cases = make_cases(evidence_corpus, "test", kinds)
+    assert digest(cases) == expected
     assert set(Counter((case.kind, case.origin) for case in cases).values()) == {80}
 
 

@@ -38,16 +38,17 @@ class Case:
     origin: str = ""
 
 
-def make_cases(corpus: Path, part: str) -> list[Case]:
+def make_cases(corpus: Path, part: str, maker_class: type | None = None) -> list[Case]:
     rng = random.Random(0)
-    written, noise = read_written(part), filler(corpus, part)
+    written = read_written(part) | read_written(part, "answers.txt")
+    noise = filler(corpus, part)
     origins = {
         "written": list(written_facts(written["facts"])),
         "real": list(real_facts(corpus, part, rng)),
     }
     cases = []
     for origin, facts in origins.items():
-        maker = _Maker(facts, written, noise, origin == "real", rng)
+        maker = (maker_class or ClaimCases)(facts, written, noise, origin == "real", rng)
         for kind, make in maker.kinds().items():
             for case in islice(_endless(make), CASES_PER_ORIGIN[part]):
                 case.kind, case.origin = kind, origin
@@ -64,20 +65,20 @@ def _endless(make) -> Iterator[Case]:
         yield from make()
 
 
-def _query(claim: str, articles: list, *allowed: str, **more: object) -> dict:
+def make_query(claim: str, articles: list, *allowed: str, **more: object) -> dict:
     return {"claim": claim, "articles": articles, "allowed": allowed, **more}
 
 
-def _rated(text: str, credibility: float) -> dict:
+def rated(text: str, credibility: float) -> dict:
     return {"text": text, "credibility": credibility}
 
 
-def _clause(sentence: str) -> str:
+def as_clause(sentence: str) -> str:
     first = sentence[0].lower() if _COMMON_OPENER.match(sentence) else sentence[0]
     return first + sentence[1:-1]
 
 
-class _Maker:
+class ClaimCases:
     """Each method yields one case of each variant of its kind."""
 
     def __init__(self, facts, written, noise, is_real, rng) -> None:
@@ -128,12 +129,15 @@ class _Maker:
                 articles = [self.article(fact)]
                 yield Case(
                     kind,
-                    [_query(fact.sentence, articles, S), _query(fact.edits[kind], articles, R)],
+                    [
+                        make_query(fact.sentence, articles, S),
+                        make_query(fact.edits[kind], articles, R),
+                    ],
                     {"first_evidence": fact.sentence, "stances": ["refutes"]},
                 )
         for _ in range(2):
             fact = self.fact("reworded")
-            yield Case("reworded", [_query(fact.reworded, [self.article(fact)], S)])
+            yield Case("reworded", [make_query(fact.reworded, [self.article(fact)], S)])
 
     def ranges(self) -> Iterator[Case]:
         if self.is_real:
@@ -165,7 +169,7 @@ class _Maker:
         ]
         for wording, label in self.rng.sample(wordings, 4):
             variant = re.sub(r" [\d,]+.*", "", wording)
-            yield Case(variant, [_query(frame.format(wording), [sentence], label)])
+            yield Case(variant, [make_query(frame.format(wording), [sentence], label)])
 
     def _periods(self, sentence: str) -> Iterator[Case]:
         found = YEAR.search(sentence)
@@ -180,59 +184,63 @@ class _Maker:
         ]
         for wording, label in self.rng.sample(wordings, 2):
             claim = sentence[: found.start() - 3] + wording + sentence[found.end() :]
-            yield Case("period", [_query(claim[0].upper() + claim[1:], [sentence], label)])
+            yield Case("period", [make_query(claim[0].upper() + claim[1:], [sentence], label)])
 
     def silence(self) -> Iterator[Case]:
         fact, other = self.two_facts()
         yield Case(
-            "another subject", [_query(fact.sentence, self.rng.sample(self.noise, 3), U)]
+            "another subject", [make_query(fact.sentence, self.rng.sample(self.noise, 3), U)]
         )
-        yield Case("same subject", [_query(fact.sentence, [fact.aside], U)])
+        yield Case("same subject", [make_query(fact.sentence, [fact.aside], U)])
         claim = self.phrase("unrelated claims")
-        yield Case("famous, plausible or absurd", [_query(claim, [self.article(other)], U)])
+        yield Case("famous, plausible or absurd", [make_query(claim, [self.article(other)], U)])
         if fact.of_another:
-            yield Case("someone else", [_query(fact.sentence, [fact.of_another], U)])
+            yield Case("someone else", [make_query(fact.sentence, [fact.of_another], U)])
         elif named := self.fact("subject"):
             text = self.false(named).replace(named.subject, "Corvin Adalbert", 1)
-            yield Case("someone else", [_query(named.sentence, [text], U)])
+            yield Case("someone else", [make_query(named.sentence, [text], U)])
 
     def hearsay(self) -> Iterator[Case]:
         for section, allowed in (("denials", [R]), ("rumours", [U, R])):
             fact = self.fact()
-            text = self.phrase(section).format(_clause(fact.sentence))
-            yield Case(section, [_query(fact.sentence, [self.article(fact, text)], *allowed)])
+            text = self.phrase(section).format(as_clause(fact.sentence))
+            yield Case(
+                section, [make_query(fact.sentence, [self.article(fact, text)], *allowed)]
+            )
 
     def conflicts(self) -> Iterator[Case]:
         fact = self.fact()
         claim, false = fact.sentence, self.false(fact)
         level = self.rng.choice([0.5, 0.7, 0.9])
-        articles = [_rated(self.article(fact), level), _rated(false, level)]
-        yield Case("peers", [_query(claim, articles, M)], {"stances": ["supports", "refutes"]})
+        articles = [rated(self.article(fact), level), rated(false, level)]
+        yield Case(
+            "peers", [make_query(claim, articles, M)], {"stances": ["supports", "refutes"]}
+        )
         for credible, doubtful, label in ((claim, false, S), (false, claim, R)):
             crowd = [doubtful, f"{doubtful} {fact.aside}", f"{fact.aside} {doubtful}"]
-            crowd = [_rated(text, 0.1) for text in crowd[: self.rng.choice([1, 3])]]
-            yield Case("credible", [_query(claim, [*crowd, _rated(credible, 0.9)], label)])
-        lone = _rated(self.rng.choice([claim, false]), self.rng.choice([0, 0.02, 0.05]))
-        yield Case("lone and doubtful", [_query(claim, [lone], U)])
+            crowd = [rated(text, 0.1) for text in crowd[: self.rng.choice([1, 3])]]
+            yield Case("credible", [make_query(claim, [*crowd, rated(credible, 0.9)], label)])
+        lone = rated(self.rng.choice([claim, false]), self.rng.choice([0, 0.02, 0.05]))
+        yield Case("lone and doubtful", [make_query(claim, [lone], U)])
 
     def credibility(self) -> Iterator[Case]:
         fact, other = self.two_facts()
         text, label = self.either(fact)
         pool = [self.article(fact), self.false(fact), fact.aside, other.sentence]
-        rest = [_rated(t, round(self.rng.random(), 2)) for t in self.rng.sample(pool, 2)]
+        rest = [rated(t, round(self.rng.random(), 2)) for t in self.rng.sample(pool, 2)]
         for variant, claim in (
             ("rising", fact.sentence),
             ("rising, two parts", f"{fact.sentence} {other.sentence}"),
         ):
-            queries = [_query(claim, [_rated(text, c / 5), *rest]) for c in range(6)]
+            queries = [make_query(claim, [rated(text, c / 5), *rest]) for c in range(6)]
             yield Case(variant, queries, {"rising": label})
         hosts = self.rng.sample(list(SOURCES), 2)
         pairs = list(zip((fact.sentence, self.false(fact)), hosts, strict=True))
         by_table = [
             {"text": t, "source": self.rng.choice(_ADDRESSES).format(h)} for t, h in pairs
         ]
-        by_number = [_rated(t, SOURCES[h]) for t, h in pairs]
-        queries = [_query(fact.sentence, articles) for articles in (by_table, by_number)]
+        by_number = [rated(t, SOURCES[h]) for t, h in pairs]
+        queries = [make_query(fact.sentence, articles) for articles in (by_table, by_number)]
         yield Case("table", queries, {"within": 0.02})
 
     def order(self) -> Iterator[Case]:
@@ -241,11 +249,11 @@ class _Maker:
         articles = [self.article(fact), self.false(fact), other.sentence]
         articles = self.rng.sample(articles, 2) + self.rng.sample(self.noise, 3)
         for variant, second in (
-            ("order", _query(claim, articles[::-1])),
-            ("batching", _query(claim, articles, alone=True)),
-            ("copies", _query(claim, articles + [articles[0]] * 4)),
+            ("order", make_query(claim, articles[::-1])),
+            ("batching", make_query(claim, articles, alone=True)),
+            ("copies", make_query(claim, articles + [articles[0]] * 4)),
         ):
-            yield Case(variant, [_query(claim, articles), second], {"within": 0.02})
+            yield Case(variant, [make_query(claim, articles), second], {"within": 0.02})
 
     def long_input(self) -> Iterator[Case]:
         def buried(text: str, place: float) -> str:
@@ -258,7 +266,9 @@ class _Maker:
 
         def case(variant: str, fact: Fact, articles: list, deciding: str) -> Case:
             claim, label = self.either(fact)
-            return Case(variant, [_query(claim, articles, label)], {"in_evidence": deciding})
+            return Case(
+                variant, [make_query(claim, articles, label)], {"in_evidence": deciding}
+            )
 
         for variant, place in (("start", 0), ("middle", 0.5), ("end", 1)):
             fact = self.fact()
@@ -284,35 +294,35 @@ class _Maker:
             (other.sentence, [self.article(fact)], U),
         ]
         second, articles, label = self.rng.choice(outcomes)
-        query = _query(f"{fact.sentence} {second}", articles, label)
+        query = make_query(f"{fact.sentence} {second}", articles, label)
         doubted = {} if label == S else {"questioned_in": second}
         yield Case("sentences", [query], {"parts": [S, label], **doubted})
 
         second, articles, label = self.rng.choice(outcomes)
-        claim = f"{fact.sentence[:-1]}, and {_clause(second)}."
-        doubted = {} if label == S else {"questioned_in": _clause(second)}
-        yield Case("clauses", [_query(claim, [" ".join(articles)], label)], doubted)
+        claim = f"{fact.sentence[:-1]}, and {as_clause(second)}."
+        doubted = {} if label == S else {"questioned_in": as_clause(second)}
+        yield Case("clauses", [make_query(claim, [" ".join(articles)], label)], doubted)
 
         claim, label = self.either(fact)
         pieces = self.rng.sample([claim, self.phrase("chatter")], 2)
-        yield Case("chatter", [_query(" ".join(pieces), [self.article(fact)], label)])
+        yield Case("chatter", [make_query(" ".join(pieces), [self.article(fact)], label)])
 
         if named := self.fact("by_pronoun"):
             kind = self.rng.choice(["sentence", next(iter(named.edits))])
             label = S if kind == "sentence" else R
             claim = f"{named.aside} {named.by_pronoun[kind]}"
-            query = _query(claim, [named.aside, named.sentence, named.of_another], label)
+            query = make_query(claim, [named.aside, named.sentence, named.of_another], label)
             yield Case("pronoun", [query], {"parts": [S, label]})
 
         fact = self.fact("answers")
         question, right, wrong = fact.answers
         articles = [self.article(fact)]
         queries = [
-            _query(right, articles, S, question=question),
-            _query(wrong, articles, R, question=question),
+            make_query(right, articles, S, question=question),
+            make_query(wrong, articles, R, question=question),
         ]
         yield Case("short answer", queries)
-        yield Case("no question", [_query(right, articles, U)], {"has_reason": True})
+        yield Case("no question", [make_query(right, articles, U)], {"has_reason": True})
 
     def typography(self) -> Iterator[Case]:
         changes = {
@@ -328,8 +338,8 @@ class _Maker:
             text = self.rng.choice([self.article(fact)] * 3 + [fact.aside])
             text += ' The editor\'s note reads "checked".'
             queries = [
-                _query(claim, [text]),
-                _query(change(claim), [text]),
-                _query(claim, [change(text)]),
+                make_query(claim, [text]),
+                make_query(change(claim), [text]),
+                make_query(claim, [change(text)]),
             ]
             yield Case(variant, queries, {"same_label": True})

@@ -63,7 +63,34 @@ def _questioned_in(docs: list[Doc], text: str) -> bool:
     return any(span.start >= start for span in docs[-1]._.questioned[:1])
 
 
+def _questioned_only(docs: list[Doc], text: str) -> bool:
+    """The top span touches these words, and lies mostly within them."""
+    start = docs[-1].text.rindex(text)
+    return any(
+        2 * (min(span.end, start + len(text)) - max(span.start, start)) > len(span.text)
+        for span in docs[-1]._.questioned[:1]
+    )
+
+
+def _shown_as(docs: list[Doc], stances: dict[str, str]) -> bool:
+    """Each text is shown as evidence, and only with this stance."""
+    evidence = docs[-1]._.evidence
+    return all(
+        {hit.stance for hit in evidence if text in hit.text} == {stance}
+        for text, stance in stances.items()
+    )
+
+
+def _outside_parts(docs: list[Doc], text: str) -> bool:
+    start = docs[-1].text.index(text)
+    parts = docs[-1]._.veracity.parts
+    return all(part.end <= start or start + len(text) <= part.start for part in parts)
+
+
 _CHECKS = {
+    "questioned_only": _questioned_only,
+    "shown_as": _shown_as,
+    "outside_parts": _outside_parts,
     "rising": _rising,
     "within": _within,
     "stances": _stances,

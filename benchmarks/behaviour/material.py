@@ -53,9 +53,9 @@ class Fact:
     """A question, its answer, and a wrong answer."""
 
 
-def read_written(part: str) -> dict[str, list[list[str]]]:
+def read_written(part: str, file: str = "written.txt") -> dict[str, list[list[str]]]:
     sections: dict[str, list[list[str]]] = {}
-    for line in Path(__file__).with_name("written.txt").read_text("utf8").splitlines():
+    for line in Path(__file__).with_name(file).read_text("utf8").splitlines():
         if line.startswith("["):
             rows = sections[line.strip("[]")] = []
         elif line and not line.startswith("#"):
