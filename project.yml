@@ -21,12 +21,12 @@ commands:
   - name: fetch
     help: Download the Snopes folds and the source tables if need be, and check them
     script:
-      - python -m spacy_ehian.tools.assets assets/popat/snopes assets/sources
+      - python -m scripts.assets assets/popat/snopes assets/sources
 
   - name: convert
     help: Write one fold as claim files
     script:
-      - python -m spacy_ehian.tools.corpora fold snopes assets corpus/snopes --number ${vars.fold}
+      - python -m scripts.corpora fold snopes assets corpus/snopes --number ${vars.fold}
     deps: [assets/popat/snopes]
     outputs: [corpus/snopes]
 
@@ -67,7 +67,7 @@ commands:
   - name: fetch-politifact
     help: Download the PolitiFact folds and the files that hold their ratings
     script:
-      - python -m spacy_ehian.tools.assets assets/popat/politifact assets/liar
+      - python -m scripts.assets assets/popat/politifact assets/liar
 
   - name: run-paper
     help: Train every system on every fold. Finished runs are not done again
@@ -83,31 +83,31 @@ commands:
     help: Download the evidence sets if need be, and check them
     script:
       - >-
-        python -m spacy_ehian.tools.assets assets/scifact assets/citation-integrity
+        python -m scripts.assets assets/scifact assets/citation-integrity
         assets/climate-fever assets/fm2 assets/healthver assets/wice
         assets/fever-symmetric assets/averitec
 
   - name: convert-evidence
     help: Write their train, dev and test parts, and the training mixture
     script:
-      - python -m spacy_ehian.tools.corpora evidence assets corpus/evidence
+      - python -m scripts.corpora evidence assets corpus/evidence
 
   - name: generate
     help: Add model-labelled examples to the mixture
     script:
-      - python -m spacy_ehian.tools.generation.generate corpus/evidence 50000
+      - python -m scripts.generation.generate corpus/evidence 50000
 
   - name: train-default
     help: Train the shipped weights. An interrupted run goes on where it stopped
     script:
       - >-
-        python -m spacy_ehian.tools.train_default configs/default.cfg corpus/evidence
+        python -m scripts.default_model.train configs/default.cfg corpus/evidence
         training/checkpoints "${vars.weights}" --gpu-id ${vars.gpu_id}
 
   - name: train-ranker
     help: Train the shipped ranker, which chooses the sentences to read
     script:
-      - python -m spacy_ehian.tools.train_ranker corpus/evidence "${vars.ranker}"
+      - python -m scripts.default_model.train_ranker corpus/evidence "${vars.ranker}"
 
   - name: evaluate-default
     help: Score them on the test parts, beside the peer and a linear probe

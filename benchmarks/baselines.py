@@ -21,14 +21,14 @@ from spacy.tokens import Doc
 from spacy.util import minibatch
 from torch import Tensor
 
+from scripts.evidence_sets import Probs, gold_labels
 from spacy_ehian.encoders.base import Encoding, Pair
 from spacy_ehian.network.rule import NEITHER, REFUTES, SUPPORTS, combine_parts, weigh_stances
-from spacy_ehian.pipeline.corpus import read_docs
 from spacy_ehian.pipeline.model import pair_sizes, pairs_of
 from spacy_ehian.pipeline.targets import passage_targets
-from spacy_ehian.reading.labels import DEFAULT_LABELS, MIXED, REFUTED, SUPPORTED, UNVERIFIED
-from spacy_ehian.reading.passages import Part
-from spacy_ehian.tools.evidence_sets import Probs, gold_labels
+from spacy_ehian.schema.labels import DEFAULT_LABELS, MIXED, REFUTED, SUPPORTED, UNVERIFIED
+from spacy_ehian.text.passages import Part
+from spacy_ehian.training.corpus import read_docs
 
 from .peer import chunks_of
 

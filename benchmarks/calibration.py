@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
-from spacy_ehian.tools.statistics import calibration_error, score_bins
+from spacy_ehian.training.statistics import calibration_error, score_bins
 
 CONFIDENT = 0.9
 

@@ -6,7 +6,7 @@ from statistics import mean
 from spacy.language import Language
 from spacy.tokens import Doc
 
-from spacy_ehian.reading.sentences import split_sentences
+from spacy_ehian.text.sentences import split_sentences
 
 MAX_REMOVED = 3
 

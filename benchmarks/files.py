@@ -12,11 +12,11 @@ from tempfile import TemporaryDirectory
 import srsly
 import typer
 
-from spacy_ehian.formats.claim_files import ClaimFile
-from spacy_ehian.formats.csv_files import write_csv
-from spacy_ehian.tools import verifying
-from spacy_ehian.tools.job import run_job
-from spacy_ehian.tools.loading import PipelineSpec
+from spacy_ehian.claim_files.csv_files import write_csv
+from spacy_ehian.claim_files.reading import ClaimFile
+from spacy_ehian.jobs import verifying
+from spacy_ehian.jobs.job import run_job
+from spacy_ehian.jobs.loading import PipelineSpec
 
 from .output import write_results
 

@@ -11,7 +11,7 @@ import spacy
 import typer
 from spacy.tokens import Doc
 
-from spacy_ehian.reading import claims
+from spacy_ehian.schema import claims
 
 from .output import peak_gb, seconds_of, write_results
 

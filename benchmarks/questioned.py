@@ -12,7 +12,7 @@ from statistics import mean
 from spacy.language import Language
 from spacy.tokens import Doc
 
-from spacy_ehian.reading.terms import WORD, find_terms, is_content, to_term
+from spacy_ehian.text.terms import WORD, find_terms, is_content, to_term
 
 SETS = ("fm2", "fever-symmetric", "wice", "scifact", "climate-fever")
 MAX_OTHER_WORDS = 2

@@ -11,9 +11,7 @@ import typer
 from spacy.language import Language
 from spacy.tokens import Doc
 
-from spacy_ehian.encoders.hub import DEFAULT_ENCODER
-from spacy_ehian.pipeline import shipped
-from spacy_ehian.tools.evidence_sets import (
+from scripts.evidence_sets import (
     Probs,
     gold_labels,
     likeliest,
@@ -21,7 +19,9 @@ from spacy_ehian.tools.evidence_sets import (
     read_part,
     within_labels,
 )
-from spacy_ehian.tools.statistics import draw_claims, interval, resampled_f1
+from spacy_ehian.encoders.hub import DEFAULT_ENCODER
+from spacy_ehian.pipeline import shipped
+from spacy_ehian.training.statistics import draw_claims, interval, resampled_f1
 
 from . import calibration, evidence
 from .baselines import Baselines

@@ -9,9 +9,9 @@ import srsly
 import typer
 from spacy.language import Language
 
+from scripts.corpora.evidence import verdict_of
 from spacy_ehian.pipeline.scorer import score_labels
-from spacy_ehian.reading.labels import meaning_of
-from spacy_ehian.tools.corpora.evidence import verdict_of
+from spacy_ehian.schema.labels import meaning_of
 
 from .output import write_results
 

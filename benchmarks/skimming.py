@@ -5,7 +5,7 @@ from pathlib import Path
 import spacy
 import typer
 
-from spacy_ehian.tools.evidence_sets import gold_labels, read_part
+from scripts.evidence_sets import gold_labels, read_part
 
 from .output import write_results
 from .reading import accuracy, verdict_probs

@@ -40,7 +40,7 @@ def three_paragraphs(corpus: Path, n_claims: int) -> list[dict]:
 
 def _among_others(rows: list[dict], corpus: Path) -> list[dict]:
     """Add to each claim's abstracts those that share most words with it, as a search would."""
-    from spacy_ehian.reading.terms import find_content_terms, find_terms
+    from spacy_ehian.text.terms import find_content_terms, find_terms
 
     parts = (read_claims(corpus, "scifact", part) for part in ("train", "dev", "test"))
     pool = {a["text"]: a for part in parts for row in part for a in row["articles"]}

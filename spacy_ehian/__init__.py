@@ -4,19 +4,19 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from .formats.pages import read_page
-    from .reading.extensions import register_extensions
-    from .tools.annotator import Annotator
-    from .tools.notebook import render
+    from .jobs.annotator import Annotator
+    from .pages.reading import read_page
+    from .report.notebook import render
+    from .schema.extensions import register_extensions
 
 __all__ = ["Annotator", "read_page", "register_extensions", "render"]
 
 # Every `spacy.blank` imports this package, so these are imported when they are asked for.
 _MODULES = {
-    "Annotator": ".tools.annotator",
-    "read_page": ".formats.pages",
-    "register_extensions": ".reading.extensions",
-    "render": ".tools.notebook",
+    "Annotator": ".jobs.annotator",
+    "read_page": ".pages.reading",
+    "register_extensions": ".schema.extensions",
+    "render": ".report.notebook",
 }
 
 

@@ -3,7 +3,7 @@ import spacy
 from helpers import SHARED_DATA, make_tiny_encoder, tiny_config, train
 from hypothesis import settings
 
-from spacy_ehian.tools.corpora.__main__ import evidence
+from scripts.corpora.__main__ import evidence
 
 settings.register_profile(
     "quick", derandomize=True, deadline=None, database=None, max_examples=60

@@ -9,8 +9,8 @@ from openpyxl import Workbook
 from pypdf import PdfWriter
 from pypdf.generic import DictionaryObject, NameObject, StreamObject
 
-from spacy_ehian.formats.claim_files import ClaimFile
-from spacy_ehian.formats.records import ReadOptions
+from spacy_ehian.claim_files.reading import ClaimFile
+from spacy_ehian.claim_files.records import ReadOptions
 
 # The sample, with a row for each claim and article.
 LONG = [

@@ -10,10 +10,10 @@ import torch
 from spacy.util import fix_random_seed
 from typer.testing import CliRunner
 
-from spacy_ehian.formats.docs import make_doc
-from spacy_ehian.pipeline.corpus import make_example
-from spacy_ehian.reading.rows import parse_row
-from spacy_ehian.tools.cli import app
+from spacy_ehian.claim_files.docs import make_doc
+from spacy_ehian.cli import app
+from spacy_ehian.schema.rows import parse_row
+from spacy_ehian.training.corpus import make_example
 
 ROOT = Path(__file__).parent.parent
 SAMPLE = ROOT / "corpus" / "sample.jsonl"

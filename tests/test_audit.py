@@ -8,8 +8,8 @@ from helpers import ROWS, invoke, write
 from spacy.language import Language
 
 from spacy_ehian import register_extensions
-from spacy_ehian.reading.rows import parse_row
-from spacy_ehian.tools.audit import audit
+from spacy_ehian.schema.rows import parse_row
+from spacy_ehian.training.audit import audit
 
 JUDGES = {
     "reader": lambda doc, article: doc.text in article.text,

@@ -11,7 +11,7 @@ from benchmarks.behaviour.answer_cases import AnswerCases
 from benchmarks.behaviour.cases import CASES_PER_ORIGIN, SOURCES, Case, digest, make_cases
 from benchmarks.behaviour.checks import find_faults
 from benchmarks.behaviour.material import read_written
-from spacy_ehian.tools.generation.lexicon import phrase
+from scripts.generation.lexicon import phrase
 
 
 @needs_data

@@ -13,8 +13,9 @@ from hypothesis import strategies as st
 from openpyxl import load_workbook
 from pyarrow import parquet
 
-from spacy_ehian.formats import docs, json_files, text, workbooks
-from spacy_ehian.formats.claim_files import ClaimFile
+from spacy_ehian.claim_files import docs, json_files, workbooks
+from spacy_ehian.claim_files.reading import ClaimFile
+from spacy_ehian.pages import text_files as text
 
 EUROPEAN = [[str(c).replace(".", ",") if isinstance(c, float) else c for c in r] for r in LONG]
 TITLED = [

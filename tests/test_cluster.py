@@ -5,8 +5,8 @@ import json
 import pytest
 from helpers import ROWS, SAMPLE, assert_close, python, run, write
 
-from spacy_ehian.tools import cluster
-from spacy_ehian.tools.loading import PipelineSpec
+from spacy_ehian.jobs import cluster
+from spacy_ehian.jobs.loading import PipelineSpec
 
 pytest.importorskip("ray")
 
@@ -17,7 +17,10 @@ from pathlib import Path
 
 import psutil
 
-from spacy_ehian.tools import cli, cluster, job, loading
+from spacy_ehian import cli
+from spacy_ehian.jobs import cluster
+from spacy_ehian.jobs import job
+from spacy_ehian.jobs import loading
 
 HERE = Path.cwd()
 

@@ -22,10 +22,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from spacy.training import Example
 
-from spacy_ehian.pipeline.corpus import make_example, read_examples
 from spacy_ehian.pipeline.scorer import score_verdicts
-from spacy_ehian.reading import claims
-from spacy_ehian.reading.rows import parse_row
+from spacy_ehian.schema import claims
+from spacy_ehian.schema.rows import parse_row
+from spacy_ehian.training.corpus import make_example, read_examples
 
 
 def test_results_have_the_documented_shape(nlp):

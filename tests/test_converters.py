@@ -5,10 +5,10 @@ from itertools import combinations
 
 import pytest
 from helpers import SHARED_DATA, needs_data
-
-from spacy_ehian.tools.corpora.popat import popat_folds
-from spacy_ehian.tools.corpora.posts import defend_parts, rumoureval_folds
 from spacy_ehian.tools.corpora.ratings import THREE_CLASSES, recover_ratings
+
+from scripts.corpora.popat import popat_folds
+from scripts.corpora.posts import defend_parts, rumoureval_folds
 
 
 def records_of(parts):

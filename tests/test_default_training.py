@@ -10,7 +10,8 @@ from safetensors.torch import load_file
 from thinc.api import Config
 
 from benchmarks import reading
-from spacy_ehian.tools import checkpoints, train_default, tuning
+from scripts.default_model import checkpoints, tuning
+from scripts.default_model import train as train_default
 
 
 @pytest.fixture

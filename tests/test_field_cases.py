@@ -30,8 +30,8 @@ from spacy import displacy
 from spacy.tokens import Doc, DocBin
 from spacy.util import ignore_error
 
-from spacy_ehian.formats.claim_files import read_rows
-from spacy_ehian.pipeline.corpus import make_example
+from spacy_ehian.claim_files.reading import read_rows
+from spacy_ehian.training.corpus import make_example
 
 NAMES = ["articles", "claim_info", "veracity", "evidence", "questioned"]
 

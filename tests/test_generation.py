@@ -9,11 +9,11 @@ from helpers import needs_data
 from hypothesis import given
 from hypothesis import strategies as st
 
-from spacy_ehian.reading.rows import parse_row
-from spacy_ehian.tools.generation import figures, generate
-from spacy_ehian.tools.generation.counterfactuals import counterfactuals
-from spacy_ehian.tools.generation.frames import invented_seed
-from spacy_ehian.tools.generation.grammar import ask, negate, unmark
+from scripts.generation import figures, generate
+from scripts.generation.counterfactuals import counterfactuals
+from scripts.generation.frames import invented_seed
+from scripts.generation.grammar import ask, negate, unmark
+from spacy_ehian.schema.rows import parse_row
 
 rngs = st.integers().map(Random)
 

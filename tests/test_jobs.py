@@ -10,7 +10,7 @@ from filelock import FileLock
 from files import load_csv, save_csv
 from helpers import ROWS, SAMPLE, assert_close, python, run, write
 
-from spacy_ehian.tools import job, journal, verifying
+from spacy_ehian.jobs import job, journal, verifying
 
 MANY = [{**ROWS[number % 6], "id": number} for number in range(12)]
 
@@ -103,7 +103,9 @@ def test_a_full_disk(annotate, tmp_path, monkeypatch, module):
 
 KILLED = """
 import os, signal
-from spacy_ehian.tools import cli, job, journal
+from spacy_ehian import cli
+from spacy_ehian.jobs import job
+from spacy_ehian.jobs import journal
 job._BATCH_CLAIMS, add = 4, journal.Journal.add
 journal.Journal.add = lambda *args: (add(*args), os.kill(os.getpid(), signal.SIGKILL))
 cli.main()
@@ -162,7 +164,7 @@ def test_a_claim_that_the_model_fails_on_takes_no_other(annotate, tmp_path, monk
 NO_MODEL = """
 import sys
 sys.modules["torch"] = sys.modules["spacy"] = None
-from spacy_ehian.tools.cli import main
+from spacy_ehian.cli import main
 main()
 """
 

@@ -6,10 +6,10 @@ import torch
 from numpy.testing import assert_allclose
 from torch.nn.utils.rnn import pad_sequence
 
+from spacy_ehian.baselines.recurrent import BothWays
 from spacy_ehian.network import fusions, layers
 from spacy_ehian.network.ehian import ABLATIONS, EHIAN, EHIANSettings
 from spacy_ehian.network.layers import Tokens
-from spacy_ehian.network.recurrent import BothWays
 from spacy_ehian.network.types import N_SENTENCE_CUES, N_WORD_CUES, Batch, Sizes
 
 WIDTH, HEADS = 8, 2

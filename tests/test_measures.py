@@ -8,7 +8,7 @@ from helpers import claim
 
 from benchmarks import calibration, evidence
 from benchmarks.paper.replies import rank_replies
-from spacy_ehian.tools.evidence_sets import within_labels
+from scripts.evidence_sets import within_labels
 
 
 def test_calibration():

@@ -15,7 +15,7 @@ from pyarrow import parquet
 from spacy.tokens import DocBin
 
 from spacy_ehian import Annotator
-from spacy_ehian.formats.summaries import TABLE_COLUMNS, evidence_lines
+from spacy_ehian.report.summaries import TABLE_COLUMNS, evidence_lines
 
 SCATTERED = [*LONG[:4], *LONG[5:], LONG[4]]
 LABELS = [row["label"] for row in ROWS]

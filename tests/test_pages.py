@@ -5,7 +5,7 @@ from files import annotated, read, save_csv, save_html, save_pdf, save_workbook
 from helpers import ROWS, assert_exact_offsets, run, verify
 
 from spacy_ehian import read_page
-from spacy_ehian.formats import pages
+from spacy_ehian.pages import reading as pages
 
 CLAIM, TEXT = ROWS[0]["claim"], ROWS[0]["articles"][0]["text"]
 

@@ -15,10 +15,10 @@ from spacy.util import load_config
 
 from benchmarks.paper import report
 from benchmarks.paper.plan import BENCHMARK, Run
-from spacy_ehian.reading.rows import parse_row
-from spacy_ehian.tools.assets import fetch
-from spacy_ehian.tools.corpora.evidence import EVIDENCE_SETS
-from spacy_ehian.tools.corpora.mixture import mix
+from scripts.assets import fetch
+from scripts.corpora.evidence import EVIDENCE_SETS
+from scripts.corpora.mixture import mix
+from spacy_ehian.schema.rows import parse_row
 
 PROJECT = srsly.read_yaml(ROOT / "project.yml")
 

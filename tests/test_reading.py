@@ -4,13 +4,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from spacy_ehian.formats.source_tables import read_credibility_table
-from spacy_ehian.reading.articles import usable_articles
-from spacy_ehian.reading.claims import Article, Claim
-from spacy_ehian.reading.labels import match_label
-from spacy_ehian.reading.selection import Selector
-from spacy_ehian.reading.sentences import split_sentences
-from spacy_ehian.reading.sources import SourceFacts, look_up
+from spacy_ehian.claim_files.source_tables import read_credibility_table
+from spacy_ehian.schema.claims import Article, Claim
+from spacy_ehian.schema.labels import match_label
+from spacy_ehian.schema.sources import SourceFacts, look_up
+from spacy_ehian.text.articles import usable_articles
+from spacy_ehian.text.passage_selection import Selector
+from spacy_ehian.text.sentences import split_sentences
 
 FILLER = [f"Stall {n} sold plums and rope all week." for n in range(400)]
 DECIDING = "The Harlow bridge opened in 1936."

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from spacy_ehian import render
-from spacy_ehian.formats.report.marks import describe_articles
+from spacy_ehian.report.marks import describe_articles
 
 
 @pytest.fixture(scope="module")

@@ -9,10 +9,10 @@ from helpers import TINY_LIMIT, claim, verify, write
 from hypothesis import given
 from hypothesis import strategies as st
 
+from scripts.default_model import train_ranker
 from spacy_ehian.network.rule import REFUTES
 from spacy_ehian.pipeline.targets import passage_targets
-from spacy_ehian.reading import article_index
-from spacy_ehian.tools import train_ranker
+from spacy_ehian.text import article_index
 
 WORDS = "mill bridge ferry town river council library school market tower road harbour".split()
 FILLER = [f"Stall {n} sold plums and rope." for n in range(60)]

@@ -18,8 +18,8 @@ from helpers import (
 )
 
 from benchmarks.paper.plan import planned_runs
-from spacy_ehian.pipeline.ngram_fields import FIELDS
-from spacy_ehian.systems import DEFAULT, NAMES, compose
+from spacy_ehian.baselines.ngram_fields import FIELDS
+from spacy_ehian.training.configs import DEFAULT, NAMES, compose
 
 SYSTEMS = [name for name in NAMES if name not in (DEFAULT, "ehian-full")]
 WITH_ATTENTION = ("declare", "han", "han-ba", "defend", "ehian", "ehian-best")

@@ -8,11 +8,11 @@ from helpers import ROWS, results, run, verify, write
 from hypothesis import given
 from hypothesis import strategies as st
 
+from spacy_ehian.claim_files.reading import ClaimFile
 from spacy_ehian.encoders.base import Pair
 from spacy_ehian.encoders.cache import StateCache
-from spacy_ehian.formats.claim_files import ClaimFile
-from spacy_ehian.reading.claims import claim_key
-from spacy_ehian.tools.splitting import read_parts
+from spacy_ehian.schema.claims import claim_key
+from spacy_ehian.training.splitting import read_parts
 
 
 def rows(labels=("true", "false"), n=20):

@@ -11,9 +11,9 @@ import srsly
 import torch
 import typer
 
-from spacy_ehian.tools import errors
-from spacy_ehian.tools.corpora.__main__ import read_folds
-from spacy_ehian.tools.corpora.records import write
+from scripts.corpora.__main__ import read_folds
+from scripts.corpora.records import write
+from spacy_ehian.report import errors
 
 from ..output import write_results
 from .plan import Run, planned_runs

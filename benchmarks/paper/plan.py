@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 from thinc.api import Config
 
+from scripts.corpora.popat import N_FOLDS, TASKS
+from scripts.corpora.records import stable_hash
 from spacy_ehian.network.ehian import ABLATIONS
 from spacy_ehian.network.fusions import FUSIONS, GATED_AFFINE
-from spacy_ehian.systems import compose
-from spacy_ehian.tools.corpora.popat import N_FOLDS, TASKS
-from spacy_ehian.tools.corpora.records import stable_hash
+from spacy_ehian.training.configs import compose
 
 BENCHMARK = "configs/benchmark.cfg"
 MAIN = (

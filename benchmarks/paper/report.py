@@ -8,8 +8,8 @@ import numpy as np
 import srsly
 import typer
 
-from spacy_ehian.tools.corpora.popat import N_FOLDS, TASKS
-from spacy_ehian.tools.statistics import draw_claims, interval
+from scripts.corpora.popat import N_FOLDS, TASKS
+from spacy_ehian.training.statistics import draw_claims, interval
 
 from .plan import MAIN, PAPER_TASKS, VARIANTS
 from .published import MACRO_F1

@@ -9,13 +9,13 @@ from tempfile import TemporaryDirectory
 from spacy.language import Language
 from spacy.training.initialize import init_nlp
 
-from spacy_ehian.formats.claim_files import read_rows
+from spacy_ehian.claim_files.reading import read_rows
 from spacy_ehian.pipeline.component import find_verifier
-from spacy_ehian.pipeline.corpus import read_docs
 from spacy_ehian.pipeline.model import Memory
 from spacy_ehian.pipeline.scorer import score_verdicts
-from spacy_ehian.tools.audit import audit
-from spacy_ehian.tools.training import fit
+from spacy_ehian.training.audit import audit
+from spacy_ehian.training.corpus import read_docs
+from spacy_ehian.training.fitting import fit
 
 from .plan import Run
 from .replies import rank_replies

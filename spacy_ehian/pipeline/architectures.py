@@ -2,19 +2,19 @@
 
 from collections.abc import Callable, Sequence
 
+from ..baselines.declare import DeClarE
+from ..baselines.defend import DEFEND
+from ..baselines.han import HAN, BiaffineHAN
+from ..baselines.simple import CNN, LSTM, SVM, Linear
 from ..encoders.base import Encoder
 from ..encoders.pair import PairEncoder
 from ..encoders.static import StaticEncoder
 from ..encoders.transformer import TransformerEncoder
 from ..network.base import Network
-from ..network.baselines import CNN, LSTM, SVM, Linear
-from ..network.declare import DeClarE
-from ..network.defend import DEFEND
 from ..network.ehian import EHIAN, EHIANSettings
 from ..network.fusions import GATED_AFFINE
-from ..network.han import HAN, BiaffineHAN
 from ..network.types import Settings
-from ..reading.selection import Selector
+from ..text.passage_selection import Selector
 from .model import VerifierModel
 
 

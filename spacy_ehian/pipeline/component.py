@@ -15,13 +15,13 @@ from spacy.vocab import Vocab
 from thinc.api import Model, Optimizer
 
 from ..batches import batched
+from ..claim_files.source_tables import read_credibility_table, read_source_facts
 from ..encoders.hub import DEFAULT_ENCODER
-from ..formats.source_tables import read_credibility_table, read_source_facts
-from ..reading.articles import usable_articles
-from ..reading.claims import Claim, check_claim_text
-from ..reading.extensions import OUTPUTS, copy_inputs, get_value, register_extensions, set_value
-from ..reading.labels import DEFAULT_LABELS, match_label
-from ..reading.passages import Part
+from ..schema.claims import Claim, check_claim_text
+from ..schema.extensions import OUTPUTS, copy_inputs, get_value, register_extensions, set_value
+from ..schema.labels import DEFAULT_LABELS, match_label
+from ..text.articles import usable_articles
+from ..text.passages import Part
 from . import shipped, storage
 from .card import write_card
 from .concurrency import Guard

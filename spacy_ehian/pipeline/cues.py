@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..network.types import N_SENTENCE_CUES, N_WORD_CUES
-from ..reading.passages import Part, Passage
-from ..reading.terms import WORD, find_content_terms, find_terms, is_content, to_term
+from ..text.passages import Part, Passage
+from ..text.terms import WORD, find_content_terms, find_terms, is_content, to_term
 
 Floats = NDArray[np.float32]
 

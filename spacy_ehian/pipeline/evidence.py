@@ -5,9 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from ..network.rule import NEITHER
-from ..reading.claims import STANCES
-from ..reading.passages import Sentence
-from ..reading.sentences import Span
+from ..schema.claims import STANCES
+from ..text.passages import Sentence
+from ..text.sentences import Span
 from .readings import Annotation, Reading
 from .words import SCORE_DIGITS, score_words, top_words
 

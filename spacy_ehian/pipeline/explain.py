@@ -8,8 +8,8 @@ import numpy as np
 from torch import Tensor
 
 from ..network.rule import MIXED, REFUTED, REFUTES, STANCES_BEHIND, SUPPORTED
-from ..reading.passages import Part
-from ..reading.sentences import Span
+from ..text.passages import Part
+from ..text.sentences import Span
 from .cues import Floats
 from .evidence import ranked_evidence, stance_evidence
 from .model import Scores

@@ -67,7 +67,7 @@ def make_retriever(
     encoding: Of its text and Markdown files.
     index: The folder for saved indexes. By default, the user's cache.
     """
-    from .retriever import Retriever
+    from ..search.retriever import Retriever
 
     if collection is None:
         raise ValueError('Name the pages to search: config={"collection": "FOLDER"}.')

@@ -7,14 +7,14 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from ..baselines.ngrams import NgramModel
+from ..baselines.vocabulary import Vocabulary, domains_of, speaker_of
 from ..encoders.base import Encoding, Offsets
 from ..network.layers import group
 from ..network.types import Batch
-from ..reading.passages import Part
-from ..reading.sources import SOURCE_WIDTH, SourceFacts
+from ..schema.sources import SOURCE_WIDTH, SourceFacts
+from ..text.passages import Part
 from .cues import sentence_cues, shared_chars, word_cues
-from .ngrams import NgramModel
-from .vocabulary import Vocabulary, domains_of, speaker_of
 
 
 def make_batch(

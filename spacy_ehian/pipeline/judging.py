@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 
 import torch
 
-from ..reading.passages import Part
+from ..text.passages import Part
 from .explain import PartVerdict, explain
 from .model import VerifierModel, chunks
 

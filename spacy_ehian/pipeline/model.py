@@ -11,23 +11,23 @@ import torch
 from thinc.api import ArgsKwargs, Model, PyTorchWrapper_v3
 from torch import Tensor, nn
 
+from ..baselines.ngrams import NgramModel
+from ..baselines.simple import SVM, Linear
+from ..baselines.vocabulary import Vocabulary
 from ..encoders.base import Encoder, Encoding, Offsets, Pair, Pieces
 from ..encoders.cache import StateCache
 from ..encoders.pair import PairEncoder
 from ..network.base import Network
-from ..network.baselines import SVM, Linear
 from ..network.ehian import EHIANSettings
 from ..network.types import Batch, Output, Settings, Sizes
-from ..reading.article_index import Shelf
-from ..reading.claims import Article, Claim
-from ..reading.passages import Part
-from ..reading.ranker import Ranker
-from ..reading.selection import Selector
-from ..reading.sentences import is_blank
-from ..reading.sources import SOURCE_WIDTH, UNKNOWN_CREDIBILITY, SourceFacts
+from ..schema.claims import Article, Claim
+from ..schema.sources import SOURCE_WIDTH, UNKNOWN_CREDIBILITY, SourceFacts
+from ..text.article_index import Shelf
+from ..text.passage_selection import Selector
+from ..text.passages import Part
+from ..text.ranker import Ranker
+from ..text.sentences import is_blank
 from .features import make_batch
-from .ngrams import NgramModel
-from .vocabulary import Vocabulary
 
 Item = TypeVar("Item")
 Gradients = dict[str, Tensor]

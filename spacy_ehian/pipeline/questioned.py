@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from ..reading.passages import Part
-from ..reading.sentences import Span
+from ..text.passages import Part
+from ..text.sentences import Span
 from .cues import Floats
 from .readings import Annotation, Reading
 from .words import ScoredSpan, score_words, top_words

@@ -8,7 +8,7 @@ from torch import Tensor
 
 from ..encoders.base import Offsets
 from ..network.rule import NEITHER
-from ..reading.passages import Passage
+from ..text.passages import Passage
 from .cues import Floats
 from .model import Scores
 

@@ -5,8 +5,8 @@ from typing import Any
 
 from spacy.training import Example
 
-from ..reading.extensions import get_value
-from ..reading.labels import match_label, meaning_of
+from ..schema.extensions import get_value
+from ..schema.labels import match_label, meaning_of
 
 PREFIX = "veracity_"
 _SCORES = ("accuracy", "micro_f1", "macro_f1")

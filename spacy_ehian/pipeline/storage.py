@@ -9,11 +9,11 @@ from typing import Any
 import safetensors.numpy
 import safetensors.torch
 
+from ..baselines.ngrams import NgramModel
+from ..baselines.vocabulary import Vocabulary
 from ..files import replacing
-from ..reading.sources import SourceFacts
+from ..schema.sources import SourceFacts
 from .model import VerifierModel, save_weights
-from .ngrams import NgramModel
-from .vocabulary import Vocabulary
 
 FORMAT_VERSION = 1
 

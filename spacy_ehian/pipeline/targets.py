@@ -12,9 +12,9 @@ from ..network.base import Network
 from ..network.loss import summed_loss
 from ..network.rule import NEITHER, SUPPORTS
 from ..network.types import UNKNOWN, Gold
-from ..reading.claims import STANCES
-from ..reading.passages import Part, Passage
-from ..reading.sentences import Span
+from ..schema.claims import STANCES
+from ..text.passages import Part, Passage
+from ..text.sentences import Span
 from .features import last_chars
 from .model import Gradients, Scores, pair_sizes
 

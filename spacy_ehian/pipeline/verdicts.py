@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 
 from ..network.base import Network
-from ..reading.labels import UNVERIFIED
+from ..schema.labels import UNVERIFIED
 from .explain import PartVerdict
 from .readings import Annotation
 from .words import SCORE_DIGITS

@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ..encoders.base import Offsets, as_offsets
-from ..reading.sentences import Span
-from ..reading.terms import WORD, is_content
+from ..text.sentences import Span
+from ..text.terms import WORD, is_content
 from .cues import Floats
 from .features import last_chars
 

@@ -4,10 +4,10 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from ..formats.cells import as_number, as_text
-from ..formats.json_files import read_json_lines
-from ..formats.pages import read_page, stamp, walk
-from ..reading.claims import check_article
+from ..claim_files.cells import as_number, as_text
+from ..claim_files.json_files import read_json_lines
+from ..pages.reading import read_page, stamp, walk
+from ..schema.claims import check_article
 
 _TEXT_KEYS = ("text", "contents", "content", "body", "abstract", "article")
 _ID_KEYS = ("id", "_id", "doc_id")

@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from ..reading.articles import usable_articles
-from ..reading.claims import MAX_TOTAL_CHARS
-from ..reading.sentences import split_sentences
+from ..schema.claims import MAX_TOTAL_CHARS
+from ..text.articles import usable_articles
+from ..text.sentences import split_sentences
 from .index import Index
 
 # How many copies of an article, or of the claim's own page, can be passed over.

@@ -3,7 +3,7 @@
 from functools import lru_cache
 from unicodedata import normalize
 
-from ..reading.terms import WORD, is_content, to_term
+from ..text.terms import WORD, is_content, to_term
 
 
 def index_terms(text: str) -> list[str]:

@@ -1,0 +1,1 @@
+"""What project.yml runs, and the wheel does not need."""

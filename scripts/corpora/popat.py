@@ -1,0 +1,55 @@
+"""The Snopes and PolitiFact folds of Popat et al. (2018)."""
+
+from pathlib import Path
+
+import srsly
+from spacy_ehian.tools.corpora.ratings import THREE_CLASSES, recover_ratings
+
+from .records import Parts, Record
+
+N_FOLDS = 5
+TASKS = ("snopes", "politifact3", "politifact2")
+
+
+def popat_folds(assets: Path, task: str) -> list[Parts]:
+    """Fold k tests on its own file, and trains on the other four."""
+    if task not in TASKS:
+        raise ValueError(f"The task is {task!r}. Give one of {', '.join(TASKS)}.")
+    folder = assets / "popat" / task.rstrip("23")
+    names = ["dev", *(f"test_{k}" for k in range(N_FOLDS))]
+    files = [_read(folder / f"{name}.json") for name in names]
+    if task == "politifact3":
+        files = _in_three_classes(files, assets / "liar")
+    dev, *tests = files
+    return [
+        {
+            "train": [r for own in tests if own is not test for r in own],
+            "dev": dev,
+            "test": test,
+        }
+        for test in tests
+    ]
+
+
+def _in_three_classes(files: list[list[Record]], liar: Path) -> list[list[Record]]:
+    records = [record for own in files for record in own]
+    ratings = recover_ratings(records, liar)
+    print(f"Leaving out {len(records) - len(ratings)} claims whose rating was not found")
+    return [
+        [{**r, "label": THREE_CLASSES[ratings[r["id"]]]} for r in own if r["id"] in ratings]
+        for own in files
+    ]
+
+
+def _read(path: Path) -> list[Record]:
+    # One object keyed by claim, which is no table for `datasets`.
+    return [
+        {
+            "id": claim_id,
+            "claim": row["claim_text"],
+            "speaker": row.get("claim_source"),
+            "articles": [{"text": text, "source": host} for _, text, host in row["evidences"]],
+            "label": str(row["cred_label"]).lower(),
+        }
+        for claim_id, row in srsly.read_json(path).items()
+    ]

@@ -1,0 +1,83 @@
+"""What the converters share: reading and writing rows, building articles and splitting."""
+
+import hashlib
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+from spacy_ehian.claim_files.json_files import write_lines
+from spacy_ehian.files import replacing
+
+Record = dict[str, Any]
+Parts = dict[str, list[Record]]
+
+DEV_SHARE = 0.18
+
+
+def load_table(kind: str, path: Path, **options: object) -> list[Record]:
+    """Read a "json" or "csv" file whose rows share one schema."""
+    import datasets
+
+    datasets.disable_progress_bars()
+    # `load_dataset` would report each use to the hub; these readers are local.
+    read = getattr(datasets.Dataset, f"from_{kind}")
+    try:
+        return read(str(path), **options).to_list()
+    except (datasets.exceptions.DatasetsError, ValueError) as error:
+        raise ValueError(
+            f"{path} has no rows that can be read: {error.__cause__ or error}"
+        ) from None
+
+
+def write(parts: Parts, folder: Path) -> None:
+    for name, records in parts.items():
+        path = folder / f"{name}.jsonl"
+        with replacing(path) as file:
+            write_lines(records, file)
+        print(f"Wrote {len(records):,} claims to {path}")
+
+
+def stable_hash(value: object) -> str:
+    """An order that looks random, and is the same on every machine."""
+    return hashlib.sha256(str(value).encode()).hexdigest()
+
+
+def hold_out(
+    records: Sequence[Record], share: float, key: Callable[[Record], object]
+) -> tuple[list[Record], list[Record]]:
+    """Split into the rest and about `share`, keeping records with one key together."""
+    groups = defaultdict(list)
+    for record in records:
+        groups[stable_hash(key(record))].append(record)
+    rest: list[Record] = []
+    held: list[Record] = []
+    for _, group in sorted(groups.items()):
+        fits = len(held) + len(group) / 2 <= share * len(records)
+        (held if fits else rest).extend(group)
+    return rest, held
+
+
+def split(
+    records: Sequence[Record], test_share: float, key: Callable[[Record], object]
+) -> Parts:
+    rest, test = hold_out(records, test_share, key)
+    train, dev = hold_out(rest, DEV_SHARE, key)
+    return {"train": train, "dev": dev, "test": test}
+
+
+def join_sentences(
+    sentences: Iterable[str], separator: str = " "
+) -> tuple[str, list[tuple[int, int]]]:
+    """Make one text of sentences, and give the offsets of each."""
+    stripped = [sentence.strip() for sentence in sentences]
+    spans, start = [], 0
+    for sentence in stripped:
+        spans.append((start, start + len(sentence)))
+        start += len(sentence) + len(separator)
+    return separator.join(stripped), spans
+
+
+def gold_span(article: int, span: tuple[int, int], label: str) -> Record:
+    stance = {"supported": "supports", "refuted": "refutes"}[label]
+    return {"article": article, "start": span[0], "end": span[1], "stance": stance}

@@ -1,0 +1,49 @@
+"""Score verdicts on the evidence sets, each within its own labels."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
+
+from spacy.language import Language
+from spacy.tokens import Doc
+
+from spacy_ehian.pipeline.scorer import score_labels
+from spacy_ehian.schema.labels import REFUTED, SUPPORTED, UNVERIFIED
+from spacy_ehian.training.corpus import read_docs
+
+Probs = Mapping[str, float]
+
+
+def part_paths(corpus: Path, part: str) -> dict[str, Path]:
+    """Find "dev" or "test" of every set that has it."""
+    paths = sorted(corpus.glob(f"*/{part}.jsonl"))
+    if not paths:
+        raise ValueError(f"{corpus} has no {part} files. Run the step convert-evidence.")
+    return {path.parent.name: path for path in paths}
+
+
+def read_part(corpus: Path, part: str, nlp: Language) -> dict[str, list[Doc]]:
+    return {name: list(read_docs(path, nlp)) for name, path in part_paths(corpus, part).items()}
+
+
+def gold_labels(docs: Iterable[Doc]) -> list[str]:
+    return [doc._.claim_gold.label for doc in docs]
+
+
+def likeliest(probs: Probs) -> str:
+    return max(probs, key=probs.__getitem__)
+
+
+def within_labels(gold: Sequence[str], probs: Iterable[Probs]) -> Iterator[Probs]:
+    """Give each claim's probabilities, given that its label is one of its set's."""
+    labels = sorted(set(gold))
+    for found in probs:
+        if REFUTED not in labels:
+            # A set in which nothing is refuted is scored as supported against the rest.
+            yield {SUPPORTED: found[SUPPORTED], UNVERIFIED: 1 - found[SUPPORTED]}
+        else:
+            own = {label: found.get(label, 0.0) + 1e-9 for label in labels}
+            yield {label: p / sum(own.values()) for label, p in own.items()}
+
+
+def macro_f1(gold: Sequence[str], probs: Iterable[Probs]) -> float:
+    return score_labels(gold, list(map(likeliest, within_labels(gold, probs))))["macro_f1"]

@@ -1,0 +1,121 @@
+"""A linear model on words, word pairs, domains and the speaker.
+
+It is solved by scikit-learn before training starts. Learned step by step with Adam, it
+overfits its rare terms.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..network.types import Settings
+from ..text.passages import Part
+from .ngram_fields import FIELDS, field_names
+
+# A term is kept if this share of the claims has it.
+_MIN_SHARE = 0.0015
+_MAX_TERMS = 200_000
+_SVM_C, _LOGISTIC_C = 0.3, 1.0
+# Even with weighted labels, a fit to so many terms names a rare label too seldom.
+_RARE_LABEL_LIFT = 0.15
+
+
+@dataclass
+class NgramModel:
+    """weights: For each field, its terms, with what their counts are multiplied by."""
+
+    weights: dict[str, dict[str, float]] = field(default_factory=dict)
+    coefficients: list[list[float]] = field(default_factory=list)
+    intercepts: list[float] = field(default_factory=list)
+
+    @classmethod
+    def fit(
+        cls,
+        parts: Sequence[Part],
+        labels: Sequence[int],
+        label_weights: Sequence[float],
+        settings: Settings,
+        is_svm: bool,
+    ) -> "NgramModel":
+        """Solve logistic regression, or else an SVM on plain TF-IDF."""
+        from sklearn.linear_model import LogisticRegression
+        from sklearn.svm import LinearSVC
+
+        if set(labels) != set(range(len(label_weights))):
+            raise ValueError("Each label needs a training claim that has articles.")
+        model, blocks = cls(), {}
+        for name in field_names(settings):
+            if any(map(FIELDS[name].terms, parts)):
+                counter = _counter(name, min_df=_MIN_SHARE, max_features=_MAX_TERMS)
+                counts = counter.fit_transform(parts)
+                by_label = FIELDS[name].weighs_by_label and not is_svm
+                weights = _telling(counts, labels) if by_label else _rarity(counts)
+                terms = counter.get_feature_names_out().tolist()
+                model.weights[name] = dict(zip(terms, weights.tolist(), strict=True))
+                blocks[name] = counts, weights
+        solver = (
+            LinearSVC(C=_SVM_C, random_state=0)
+            if is_svm
+            else LogisticRegression(C=_LOGISTIC_C, max_iter=1000)
+        )
+        solver.fit(_features(blocks), labels, [label_weights[label] for label in labels])
+        solved = np.column_stack([solver.coef_, solver.intercept_])
+        # With two labels there is one row, for the second.
+        solved = np.vstack([0 * solved, solved]) if len(solved) == 1 else solved
+        if not is_svm:
+            solved[:, -1] -= _RARE_LABEL_LIFT * np.log(np.bincount(labels) / len(labels))
+        model.coefficients, model.intercepts = solved[:, :-1].tolist(), solved[:, -1].tolist()
+        return model
+
+    def logits(self, parts: Sequence[Part]) -> NDArray[np.float64]:
+        counters, coefficients = self._ready
+        blocks = {
+            name: (c.transform(parts), weights) for name, (c, weights) in counters.items()
+        }
+        return _features(blocks) @ coefficients + self.intercepts
+
+    @cached_property
+    def _ready(self) -> tuple[dict[str, tuple[Any, Any]], NDArray[np.float64]]:
+        counters = {
+            name: (_counter(name, vocabulary=list(own)), np.array(list(own.values())))
+            for name, own in self.weights.items()
+        }
+        return counters, np.array(self.coefficients).T.copy()
+
+    def to_json(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "_ready"}
+
+    # The counters hold lambdas, which cannot be sent to another process.
+    __getstate__ = to_json
+
+
+def _counter(name: str, **options: object) -> Any:
+    from sklearn.feature_extraction.text import CountVectorizer
+
+    return CountVectorizer(analyzer=FIELDS[name].terms, dtype=np.float64, **options)
+
+
+def _rarity(counts: Any) -> NDArray[np.float64]:
+    return 1 + np.log((1 + counts.shape[0]) / (1 + counts.getnnz(0)))
+
+
+def _telling(counts: Any, labels: Sequence[int]) -> NDArray[np.float64]:
+    """How far a term's frequency differs between labels."""
+    found = np.array([1 + counts[np.equal(labels, own)].getnnz(0) for own in sorted({*labels})])
+    return np.log(found / found.sum(1, keepdims=True)).std(0)
+
+
+def _features(blocks: Mapping[str, tuple[Any, Any]]) -> Any:
+    """blocks: Each field's counts, and its terms' weights."""
+    from scipy.sparse import hstack
+    from sklearn.preprocessing import normalize
+
+    scaled: list[Any] = []
+    for name, (counts, weights) in blocks.items():
+        counts.data = (1 + np.log(counts.data)) * weights[counts.indices]
+        scaled.append(normalize(counts) * FIELDS[name].scale)
+    return hstack(scaled, format="csr")

@@ -1,0 +1,1 @@
+"""Read tables of claims, in every format."""

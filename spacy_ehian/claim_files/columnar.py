@@ -1,0 +1,163 @@
+"""Parquet files and Hugging Face data sets, which both are Arrow tables."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import IO, Any
+
+import pyarrow as pa
+from pyarrow import parquet
+
+from ..batches import batched
+from ..schema.labels import UNVERIFIED
+from .columns import listing
+from .json_files import to_json
+from .records import ReadOptions, Record, Source
+
+_BATCH_ROWS = 64
+MAX_ROW_GROUP_BYTES = 2_000_000_000
+_UNFIT = (pa.ArrowException, ValueError, TypeError, OverflowError)
+
+
+def open_parquet(path: Path, name: str, options: ReadOptions) -> Source:
+    def batches() -> Iterator[Any]:
+        try:
+            with parquet.ParquetFile(path) as file:
+                groups = map(file.metadata.row_group, range(file.num_row_groups))
+                if any(group.total_byte_size > MAX_ROW_GROUP_BYTES for group in groups):
+                    raise ValueError(f"A row group is past {MAX_ROW_GROUP_BYTES:,} bytes.")
+                yield file.schema_arrow.empty_table()
+                yield from file.iter_batches(_BATCH_ROWS, use_threads=False)
+        except (*_UNFIT, OSError) as error:
+            raise ValueError(f"{name} cannot be read as Parquet. {error}") from error
+
+    schema = next(batches()).schema
+    return Source(
+        lambda: _records(batches(), name), schema=schema, class_names=_classes(schema)
+    )
+
+
+def open_dataset(name: str, options: ReadOptions) -> Source:
+    """name: A folder, or a data set on the hub."""
+    import datasets
+
+    # Else each load is reported to a counter, even of local files.
+    datasets.config.HF_UPDATE_DOWNLOAD_COUNTS = False
+    try:
+        if any(Path(name, own).exists() for own in ("state.json", "dataset_dict.json")):
+            found = datasets.load_from_disk(name)
+        else:
+            found = datasets.load_dataset(name, options.subset)
+    # Its errors have no common class.
+    except Exception as error:
+        what = "a folder that holds" if Path(name).is_dir() else "a file, and not"
+        raise ValueError(
+            f"{name} is not {what} a data set that can be loaded"
+            f"{f' as the subset {options.subset!r}' if options.subset else ''}. "
+            f"{error}{' Choose with --subset.' * ('Config name' in str(error))}"
+        ) from error
+    if isinstance(found, Mapping):
+        split = options.split or (next(iter(found)) if len(found) == 1 else None)
+        if split not in found:
+            raise ValueError(f"{name} has the splits {listing([*found])}. Choose with --split.")
+        found = found[split]
+    # As Arrow, so that images and sound are carried along and never decoded.
+    table, schema = found.with_format("arrow"), found.features.arrow_schema
+    stamps = [Path(own["filename"]).stat().st_mtime_ns for own in found.cache_files]
+    return Source(
+        lambda: _records(table.iter(_BATCH_ROWS), name),
+        schema=schema,
+        class_names=_classes(schema),
+        fingerprint=f"{found._fingerprint} {stamps}",
+    )
+
+
+def result_schema(labels: Sequence[str]) -> pa.Schema:
+    text, number, whole = pa.string(), pa.float64(), pa.int64()
+    span = {"start": whole, "end": whole, "score": number}
+    veracity = {
+        "label": text,
+        "score": number,
+        "probs": pa.struct(dict.fromkeys([*labels, UNVERIFIED], number)),
+        "reason": text,
+        "parts": pa.list_(pa.struct({**span, "label": text})),
+    }
+    evidence = {
+        **span,
+        **dict.fromkeys(("article", "part", "page"), whole),
+        **dict.fromkeys(("text", "source", "stance", "file"), text),
+        "credibility": number,
+        "words": pa.list_(pa.struct(span)),
+    }
+    return pa.schema(
+        {
+            "veracity": pa.struct(veracity),
+            "evidence": pa.list_(pa.struct(evidence)),
+            "questioned": pa.list_(pa.struct({**span, "text": text, "kind": text})),
+            "error": text,
+        }
+    )
+
+
+def infer_types(rows: Iterable[Mapping[str, Any]]) -> dict[str, Any]:
+    """Give each column's type, or None where no one type holds all its values."""
+    types: dict[str, Any] = {}
+    for batch in batched(rows, _BATCH_ROWS):
+        for name in dict.fromkeys(name for row in batch for name in row):
+            if (known := types.get(name, pa.null())) is not None:
+                types[name] = _widen(known, [row.get(name) for row in batch])
+    return {name: own if _can_store(own) else None for name, own in types.items()}
+
+
+def write_parquet(
+    rows: Iterable[Mapping[str, Any]], types: Mapping[str, Any], file: IO[bytes]
+) -> None:
+    """types: As `infer_types` gives them. A column with none is written as text."""
+    schema = pa.schema(
+        {name: pa.string() if own is None else own for name, own in types.items()}
+    )
+    with parquet.ParquetWriter(file, schema) as writer:
+        for batch in batched(rows, 16 * _BATCH_ROWS):
+            columns = {
+                name: [
+                    _as_text(row.get(name)) if own is None else row.get(name) for row in batch
+                ]
+                for name, own in types.items()
+            }
+            writer.write_table(pa.table(columns, schema))
+
+
+def _records(batches: Iterable[Any], name: str) -> Iterator[Record]:
+    rows = (row for batch in batches for row in batch.to_pylist())
+    return (Record(row, f"{name}, row {number}") for number, row in enumerate(rows, 1))
+
+
+def _classes(schema: pa.Schema) -> dict[str, list[str]]:
+    if b"ClassLabel" not in (schema.metadata or {}).get(b"huggingface", b""):
+        return {}
+    from datasets import ClassLabel, Features
+
+    features = Features.from_arrow_schema(schema).items()
+    return {name: own.names for name, own in features if isinstance(own, ClassLabel)}
+
+
+def _widen(known: Any, values: list[Any]) -> Any:
+    try:
+        schemas = [pa.schema({"x": own}) for own in (known, pa.array(values).type)]
+        return pa.unify_schemas(schemas, promote_options="permissive").field(0).type
+    except _UNFIT:
+        return None
+
+
+def _can_store(own: Any) -> bool:
+    try:
+        parquet.write_table(pa.schema({"x": own}).empty_table(), pa.BufferOutputStream())
+    except _UNFIT:
+        return False
+    return True
+
+
+def _as_text(value: Any) -> str | None:
+    if value is None:
+        return None
+    text = value if isinstance(value, str) else to_json(value)
+    return text.encode(errors="backslashreplace").decode()

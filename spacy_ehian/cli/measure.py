@@ -1,0 +1,105 @@
+"""The commands that score a pipeline."""
+
+import json
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Argument, Option
+
+from ..claim_files.reading import ClaimFile
+from ..files import replacing
+from ..jobs.job import load_for_job
+from ..jobs.matches import Matches
+from ..report.terminal import print_audit
+from ..schema.labels import DEFAULT_LABELS, match_label
+from ..schema.rows import Row
+from .options import PIPELINE_HELP, Claims, Reading, Verifying
+
+if TYPE_CHECKING:
+    from spacy.language import Language
+
+Pipeline = Annotated[str, Argument(help=PIPELINE_HELP, show_default=False)]
+Scores = Annotated[
+    Path | None, Option("--output", "-o", help="Write the scores to this file too, as JSON.")
+]
+
+
+def evaluate(
+    pipeline: Pipeline,
+    file: Claims,
+    *,
+    output: Scores = None,
+    verifying: Verifying,
+    reading: Reading,
+) -> None:
+    """Score a pipeline on the claims that have a label, and print the scores as JSON."""
+    nlp, labels, rows = _prepare(pipeline, file, output, verifying, reading)
+    from ..claim_files.docs import make_doc
+    from ..pipeline.component import find_verifier
+    from ..pipeline.scorer import score_verdicts
+
+    matches = Matches(find_verifier(nlp).credibility)
+
+    def verdicts() -> Iterator[tuple[str, Any]]:
+        for doc in nlp.pipe(make_doc(nlp, row) for row in rows):
+            matches.add(doc._.articles)
+            yield doc._.claim_gold.label, doc._.veracity
+
+    scores = score_verdicts(verdicts(), labels)
+    matches.say()
+    print(json.dumps(scores, indent=2))
+    write_scores(scores, output)
+
+
+def audit(
+    pipeline: Pipeline,
+    file: Claims,
+    *,
+    output: Scores = None,
+    verifying: Verifying,
+    reading: Reading,
+) -> None:
+    """Say whether a pipeline uses the claim, the articles and the sources, or a shortcut."""
+    if verifying.collection:
+        raise ValueError(
+            "An audit spoils each claim's articles, so it needs them. Write them to a .jsonl "
+            "file with annotate --collection, and audit that."
+        )
+    nlp, _, rows = _prepare(pipeline, file, output, verifying, reading)
+    from ..training.audit import audit as run_audit
+
+    scores = run_audit(nlp, list(rows))
+    print_audit(scores)
+    write_scores(scores, output)
+
+
+def write_scores(scores: dict[str, Any], output: Path | None) -> None:
+    if output is not None:
+        with replacing(output) as out:
+            out.write(f"{json.dumps(scores, indent=2)}\n".encode())
+
+
+def _prepare(
+    pipeline: str, file: str, output: Path | None, verifying: Verifying, reading: Reading
+) -> tuple["Language", Sequence[str], Iterator[Row]]:
+    spec = verifying.spec(pipeline, reading.page_encoding, output)
+    claims = reading.open(file, output, needs_articles=not spec.searches)
+    # A score that left out bad rows would mislead, so any is an error, and found at once.
+    if not sum(row.gold is not None for row in claims.good_rows(with_gold=True)):
+        raise ValueError(f'No line of {claims.name} has a "label" to score against.')
+    from ..pipeline.component import find_verifier
+
+    nlp, _ = load_for_job(spec)
+    labels = find_verifier(nlp).labels
+    return nlp, labels, _labelled(claims, labels)
+
+
+def _labelled(claims: ClaimFile, labels: Sequence[str]) -> Iterator[Row]:
+    for row in (row for row in claims.good_rows(with_gold=True) if row.gold):
+        if not match_label(row.label, [*labels, *DEFAULT_LABELS]):
+            raise ValueError(
+                f"{row.place} has the label {row.label!r}, which the pipeline can never "
+                f"give. Use {', '.join(labels)}."
+            )
+        yield row

@@ -1,1 +1,0 @@
-"""The files that people have, in and out: claim files, saved pages and reports."""

@@ -1,0 +1,158 @@
+"""Verify a job's rows on Ray Data, with an `Annotator` in each worker."""
+
+import logging
+import os
+import re
+import secrets
+import warnings
+from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from importlib.util import find_spec
+from typing import TYPE_CHECKING, Any
+from unittest.mock import patch
+
+from ..claim_files.json_files import encode_json, parse_json
+from ..schema.rows import Row
+from .loading import PipelineSpec
+from .outputs import Result
+
+if TYPE_CHECKING:
+    from pyarrow import Table
+
+LOCAL = "local"
+_WORKER_BYTES = 2 * 10**9
+# A batch that kills every worker that takes it must not be tried for ever.
+_MAX_RETRIES = 5
+_SENT = ("claim", "articles", "info", "place", "error", "files")
+
+
+def check_address(address: str) -> None:
+    if not re.fullmatch(rf"{LOCAL}|auto|[^/\s]+:\d+", address):
+        raise ValueError(
+            f'The Ray address {address!r} is not HOST:PORT, "auto" or "{LOCAL}". Ray Data '
+            "cannot use a ray:// client, so run this on a machine of the cluster."
+        )
+    if find_spec("ray") is None:
+        raise ValueError('--ray needs Ray. Install it with: pip install "spacy-ehian[ray]"')
+
+
+def verify_on_ray(
+    address: str, spec: PipelineSpec, batches: Iterable[Sequence[Row]]
+) -> Generator[list[Result]]:
+    """Yield each batch's results once, in order."""
+    with _connected(address) as ray:
+        # Ray's store spills to disk, so a large job is never all in memory.
+        blocks = [ray.put(_to_block([_sent(row) for row in rows])) for rows in batches]
+        if not blocks:
+            return
+        verified = _map_workers(ray, blocks, spec)
+        for block in verified.iter_batches(batch_size=None, batch_format="pyarrow"):
+            for answer in _from_block(block):
+                if isinstance(answer, str):
+                    raise ValueError(f"A Ray worker cannot run the pipeline. {answer}")
+                yield answer
+
+
+def _map_workers(ray: Any, blocks: list[Any], spec: PipelineSpec) -> Any:
+    needs = {"num_cpus": 1, "num_gpus": int(spec.gpu_id >= 0), "memory": _WORKER_BYTES}
+    n_workers = min(len(blocks), _room_for_workers(ray.cluster_resources(), needs))
+    pool = ray.data.ActorPoolStrategy(min_size=1, initial_size=n_workers, max_size=n_workers)
+    # Ray shows each worker only the GPU that is its own.
+    portable = replace(spec.absolute(), gpu_id=min(spec.gpu_id, 0))
+    # The limit on retries is deprecated, and has no other form yet.
+    with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
+        return ray.data.from_arrow_refs(blocks).map_batches(
+            _Worker,
+            fn_constructor_args=(portable, portable.digest()),
+            batch_size=None,
+            batch_format="pyarrow",
+            compute=pool,
+            max_task_retries=_MAX_RETRIES,
+            **needs,
+        )
+
+
+class _Worker:
+    def __init__(self, spec: PipelineSpec, digest: str) -> None:
+        import torch
+
+        from .annotator import Annotator
+
+        torch.set_num_threads(1)
+        self._annotator, self._spec, self._digest = Annotator.of(spec), spec, digest
+
+    def __call__(self, block: "Table") -> "Table":
+        """Answer with the results, or with why there are none: Ray would print a traceback."""
+        try:
+            self._check_files()
+            [sent] = _from_block(block)
+            return _to_block(self._annotator.verify([Row({}, gold=None, **x) for x in sent]))
+        except (OSError, ValueError) as error:
+            return _to_block(str(error))
+
+    def _check_files(self) -> None:
+        if self._digest and self._digest != self._spec.digest():
+            raise ValueError(
+                "Its version of spacy-ehian, or its copy of the pipeline, is not this "
+                "machine's. Each machine needs the same ones, at the same paths."
+            )
+        self._digest = ""
+
+
+def _sent(row: Row) -> dict[str, Any]:
+    return {name: getattr(row, name) for name in _SENT}
+
+
+def _to_block(value: Any) -> "Table":
+    """As JSON, since the keys that articles carry along need not fit one Arrow type."""
+    import pyarrow as pa
+
+    return pa.table({"json": pa.array([encode_json(value)], pa.large_binary())})
+
+
+def _from_block(block: "Table") -> list[Any]:
+    return [parse_json(cell.decode()) for cell in block["json"].to_pylist()]
+
+
+def _room_for_workers(has: Mapping[str, float], needs: Mapping[str, int]) -> int:
+    wanted = {"CPU": needs["num_cpus"], "GPU": needs["num_gpus"], "memory": needs["memory"]}
+    room = {name: int(has.get(name, 0) // n) for name, n in wanted.items() if n}
+    if lacking := [name for name in room if not room[name]]:
+        raise ValueError(
+            f"The Ray cluster has too little {lacking[0]} for one worker, which needs a core, "
+            f"{_WORKER_BYTES // 10**9} GB and, with --gpu-id, a GPU."
+        )
+    return min(room.values())
+
+
+@contextmanager
+def _connected(address: str) -> Iterator[Any]:
+    settings = {"RAY_USAGE_STATS_ENABLED": "0", "RAY_BACKEND_LOG_LEVEL": "fatal"}
+    if address == LOCAL:
+        # The first, despite its name, keeps Ray to the loopback address on any system.
+        settings["RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER"] = "0"
+        settings.update(RAY_AUTH_MODE="token", RAY_AUTH_TOKEN=secrets.token_hex())
+    with patch.dict(os.environ, settings):
+        import ray.data
+
+        # Even with the dashboard and usage reports off, this server asks the clouds'
+        # metadata addresses where it is running. No setting stops that.
+        with patch("ray._private.node.Node.start_api_server"):
+            own: dict[str, Any] = {"include_dashboard": False, "_node_ip_address": "127.0.0.1"}
+            ray.init(
+                address,
+                log_to_driver=False,
+                logging_level=logging.ERROR,
+                **(own if address == LOCAL else {}),
+            )
+        logging.getLogger("ray.data").setLevel(logging.ERROR)
+        context = ray.data.DataContext.get_current()
+        context.enable_progress_bars = context.print_on_execution_start = False
+        context.execution_options.preserve_order = True
+        try:
+            yield ray
+        except ray.exceptions.RayError as error:
+            raise OSError(f"Ray failed. {error}") from error
+        finally:
+            ray.shutdown()

@@ -1,1 +1,0 @@
-"""From a claim and its articles to the passages that an encoder reads."""

@@ -1,0 +1,1 @@
+"""Train a pipeline on a user's claims, calibrate it and audit it."""

@@ -1,0 +1,130 @@
+"""Train a pipeline with spaCy's own loop, on a user's labelled claims."""
+
+import math
+import sys
+from collections.abc import Callable, MutableMapping, Sequence
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import IO, Any
+
+import spacy
+from spacy.language import Language
+from spacy.training.initialize import init_nlp
+from spacy.training.loop import DIR_MODEL_BEST, train
+from thinc.api import Config
+
+from ..claim_files.docs import gold_fields, make_doc
+from ..claim_files.json_files import write_lines
+from ..files import replacing
+from ..pipeline.component import ClaimVerifier, find_verifier
+from ..pipeline.model import Memory
+from ..pipeline.scorer import score_verdicts
+from ..schema.labels import DEFAULT_LABELS, match_label
+from ..schema.rows import Row
+from .calibration import calibrate
+from .corpus import make_example
+from .statistics import calibration_error
+
+# A config's steps are raised, if need be, so that a large file is read this often.
+_MIN_PASSES = 2
+
+
+def fit(
+    nlp: Language, work: Path, memory: Memory, *, gpu_id: int = -1, log: IO[str]
+) -> Language:
+    """Train an initialized pipeline in the folder `work`, and give its best checkpoint."""
+    find_verifier(nlp).model.remember(memory)
+    train(nlp, work, use_gpu=gpu_id, stdout=log, stderr=log)
+    best = spacy.load(work / DIR_MODEL_BEST)
+    find_verifier(best).model.remember(memory)
+    return best
+
+
+def train_on_rows(
+    config: Config,
+    train_rows: Sequence[Row],
+    dev_rows: Sequence[Row],
+    output: Path,
+    *,
+    max_steps: int | None,
+    gpu_id: int,
+    say: Callable[[str], None],
+) -> dict[str, Any]:
+    """Save a calibrated pipeline as `output`, and give its dev scores before and after."""
+    _choose_task(config["components"]["ehian"], train_rows, say)
+    _choose_steps(config["training"], len(train_rows), max_steps)
+    output.parent.mkdir(parents=True, exist_ok=True)
+    # Beside the output: states need room, and the last step is then a rename.
+    with TemporaryDirectory(dir=output.parent, prefix=f".{output.name}.") as folder:
+        work = Path(folder)
+        for name, rows in (("train", train_rows), ("dev", dev_rows)):
+            config["paths"][name] = str(work / f"{name}.jsonl")
+            with replacing(work / f"{name}.jsonl") as file:
+                write_lines(map(_as_line, rows), file)
+        nlp = init_nlp(config, use_gpu=gpu_id)
+        verifier = find_verifier(nlp)
+        if verifier.model.system.reads_articles:
+            _check_articles(train_rows, dev_rows)
+        memory = Memory(work / "states")
+        verifier.model.remember(memory)
+        was_trained = verifier.cfg["trained"] and verifier.model.has_layers
+        before = _score(nlp, verifier, dev_rows) if was_trained else None
+        nlp = fit(nlp, work, memory, gpu_id=gpu_id, log=sys.stderr)
+        verifier = find_verifier(nlp)
+        examples = (make_example(nlp, make_doc(nlp, row)) for row in dev_rows)
+        calibrate(verifier.model, verifier.read_lessons(examples))
+        scores = {"before": before, "after": _score(nlp, verifier, dev_rows)}
+        nlp.config["paths"].update(train=None, dev=None)
+        # `nlp.resume_training` does not fill in variables.
+        nlp.config["training"] = nlp.config.interpolate()["training"]
+        nlp.to_disk(work / "pipeline")
+        (work / "pipeline").replace(output)
+    return {"train": len(train_rows), "dev": len(dev_rows), **scores}
+
+
+def _check_articles(*parts: Sequence[Row]) -> None:
+    for rows in parts:
+        if not any(row.articles for row in rows):
+            raise ValueError(
+                f"{rows[0].place} has no articles, nor has any other claim of its part. Give "
+                "them articles, or train a system that reads none: cnn or lstm."
+            )
+
+
+def _choose_task(
+    component: MutableMapping[str, Any], rows: Sequence[Row], say: Callable[[str], None]
+) -> None:
+    labels = sorted({row.label for row in rows})
+    unknown = [label for label in labels if not match_label(label, DEFAULT_LABELS)]
+    if unknown and component["model"].get("task") == "stance":
+        say(
+            f"The labels {unknown} are not the default model's, so it gets a new task layer. "
+            "That ranks evidence, but gives no stances and does not weigh credibility."
+        )
+        component["model"]["task"] = "pooled"
+
+
+def _choose_steps(
+    training: MutableMapping[str, Any], n_claims: int, max_steps: int | None
+) -> None:
+    one_pass = math.ceil(n_claims / training["batcher"]["size"])
+    steps = max_steps or max(training["max_steps"], _MIN_PASSES * one_pass)
+    n_checks = max(training["max_steps"] // training["eval_frequency"], 1)
+    training["eval_frequency"] = max(steps // n_checks, 1)
+    # spaCy keeps only a checkpoint that it has scored.
+    training["max_steps"] = steps - steps % training["eval_frequency"]
+
+
+def _as_line(row: Row) -> dict[str, Any]:
+    return {"claim": row.claim, "articles": row.articles, **row.info, **gold_fields(row.gold)}
+
+
+def _score(nlp: Language, verifier: ClaimVerifier, rows: Sequence[Row]) -> dict[str, Any]:
+    docs = nlp.pipe(make_doc(nlp, row) for row in rows)
+    pairs = [(doc._.claim_gold.label, doc._.veracity) for doc in docs]
+    outcomes = [
+        (found.score, match_label(label, verifier.labels) == found.label)
+        for label, found in pairs
+    ]
+    error = calibration_error(*zip(*outcomes, strict=True))
+    return {**score_verdicts(pairs, verifier.labels), "calibration_error": error}
