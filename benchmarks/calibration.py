@@ -12,6 +12,7 @@ CONFIDENT = 0.9
 def summarise(scores: np.ndarray, is_right: np.ndarray) -> dict:
     confident = is_right[scores >= CONFIDENT]
     return {
+        "verdicts": len(scores),
         "accuracy": is_right.mean(),
         "ece": calibration_error(scores, is_right),
         "confident_share": len(confident) / len(scores),

@@ -9,9 +9,10 @@ from itertools import islice
 
 import torch
 
-from spacy_ehian.encoders.batching import batch_by_length
 from spacy_ehian.encoders.device import fastest_dtype
 from spacy_ehian.encoders.hub import DEFAULT_ENCODER, fetch_pretrained
+
+from .batching import batch_by_length
 
 CHUNK_WORDS = 300
 # Of 512, 1,024, 2,048 and 4,096, the fastest on most dev sets, on two cores in bfloat16.

@@ -5,8 +5,7 @@ from pathlib import Path
 import spacy
 import typer
 
-from scripts.evidence_sets import gold_labels, read_part
-
+from .claim_sets import gold_labels, read_part
 from .output import write_results
 from .reading import accuracy, verdict_probs
 

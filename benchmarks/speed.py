@@ -107,7 +107,7 @@ def _alternate(pools: dict[str, ProcessPoolExecutor], rounds: list[list[dict]]) 
 
 
 def _summary(rounds: list[list[dict]], found: dict) -> dict:
-    from scripts.evidence_sets import macro_f1
+    from .claim_sets import macro_f1
 
     gold = [row["label"] for rows in rounds for row in rows]
     seconds = {name: [own for own, _ in timed] for name, timed in found.items()}

@@ -3,7 +3,7 @@ import spacy
 from helpers import SHARED_DATA, make_tiny_encoder, tiny_config, train
 from hypothesis import settings
 
-from scripts.corpora.__main__ import evidence
+from scripts.corpora.__main__ import answers, evidence
 
 settings.register_profile(
     "quick", derandomize=True, deadline=None, database=None, max_examples=60
@@ -44,6 +44,12 @@ def default_nlp():
 
 @pytest.fixture(scope="session")
 def evidence_corpus(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("evidence")
+    folder = tmp_path_factory.mktemp("corpus") / "evidence"
     evidence(SHARED_DATA, folder)
     return folder
+
+
+@pytest.fixture(scope="session")
+def corpus(evidence_corpus):
+    answers(SHARED_DATA, evidence_corpus.with_name("answers"))
+    return evidence_corpus.parent

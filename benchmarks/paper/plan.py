@@ -7,8 +7,8 @@ from thinc.api import Config
 
 from scripts.corpora.popat import N_FOLDS, TASKS
 from scripts.corpora.records import stable_hash
-from spacy_ehian.network.ehian import ABLATIONS
 from spacy_ehian.network.fusions import FUSIONS, GATED_AFFINE
+from spacy_ehian.network.settings import ABLATIONS
 from spacy_ehian.training.configs import compose
 
 BENCHMARK = "configs/benchmark.cfg"

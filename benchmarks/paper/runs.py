@@ -11,7 +11,7 @@ from spacy.training.initialize import init_nlp
 
 from spacy_ehian.claim_files.reading import read_rows
 from spacy_ehian.pipeline.component import find_verifier
-from spacy_ehian.pipeline.model import Memory
+from spacy_ehian.pipeline.model import TrainingCache
 from spacy_ehian.pipeline.scorer import score_verdicts
 from spacy_ehian.training.audit import audit
 from spacy_ehian.training.corpus import read_docs
@@ -21,7 +21,7 @@ from .plan import Run
 from .replies import rank_replies
 
 # What this process has read, by how it was read. The folds share their claims.
-_MEMORIES: dict[tuple, Memory] = {}
+_MEMORIES: dict[tuple, TrainingCache] = {}
 
 
 def train_and_score(run: Run, corpus: Path) -> dict:
@@ -30,10 +30,10 @@ def train_and_score(run: Run, corpus: Path) -> dict:
     config["paths"].update({part: str(folder / f"{part}.jsonl") for part in ("train", "dev")})
     nlp = init_nlp(config)
     model = find_verifier(nlp).model
-    reading = model.selector, model.encoder.name, model.system.reads_whole_claims
-    memory = _MEMORIES.setdefault(reading, Memory(corpus / "states"))
+    reading = model.selector, model.encoder.name, model.reads_whole_claims
+    cache = _MEMORIES.setdefault(reading, TrainingCache(corpus / "states"))
     with TemporaryDirectory(dir=corpus) as work:
-        nlp = fit(nlp, Path(work), memory, log=io.StringIO())
+        nlp = fit(nlp, Path(work), cache, log=io.StringIO())
     return {
         "fold": run.fold,
         "config": run.digest(),

@@ -1,18 +1,43 @@
 """Write the public data sets as claim files."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 import typer
 
 from spacy_ehian.report.errors import run
 
+from . import ragtruth, statements, summaries, tables
 from .evidence import EVIDENCE_SETS
-from .mixture import mix
 from .popat import N_FOLDS, popat_folds
 from .posts import defend_parts, rumoureval_folds
 from .records import Parts, write
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
+
+# By name: the folder of its assets, and its converter.
+ANSWER_SETS: dict[str, tuple[str, Callable[[Path], Parts]]] = {
+    "ragtruth-qa": ("ragtruth", ragtruth.ragtruth_qa),
+    "ragtruth-summaries": ("ragtruth", ragtruth.ragtruth_summaries),
+    "ragtruth-records": ("ragtruth", ragtruth.ragtruth_records),
+    **{
+        read.__name__: (read.__name__, read)
+        for read in (
+            summaries.defacto,
+            summaries.bump,
+            summaries.factcg,
+            summaries.begin,
+            summaries.qags,
+            summaries.attributionbench,
+            summaries.tofueval,
+            summaries.memerag,
+            statements.vitaminc,
+            statements.contractnli,
+            statements.claimbuster,
+            tables.infotabs,
+        )
+    },
+}
 
 
 def read_folds(assets: Path, task: str) -> list[Parts]:
@@ -37,12 +62,16 @@ def defend(content: Path, comments: Path, output: Path) -> None:
 
 @app.command()
 def evidence(assets: Path, output: Path) -> None:
-    """Write each evidence set's parts, and the default model's training mixture."""
-    sets = {name: read(assets / name) for name, read in EVIDENCE_SETS.items()}
-    for name, parts in sets.items():
-        write(parts, output / name)
-    train = {name: parts["train"] for name, parts in sets.items() if "train" in parts}
-    write(mix(train), output / "mixture")
+    """Write the train, dev and test parts of each set of single claims."""
+    for name, read in EVIDENCE_SETS.items():
+        write(read(assets / name), output / name)
+
+
+@app.command()
+def answers(assets: Path, output: Path) -> None:
+    """Write the parts of each set of generated text, tables and statements."""
+    for name, (folder, read) in ANSWER_SETS.items():
+        write(read(assets / folder), output / name)
 
 
 if __name__ == "__main__":

@@ -3,8 +3,8 @@
 from pathlib import Path
 
 import srsly
-from spacy_ehian.tools.corpora.ratings import THREE_CLASSES, recover_ratings
 
+from .ratings import THREE_CLASSES, recover_ratings
 from .records import Parts, Record
 
 N_FOLDS = 5

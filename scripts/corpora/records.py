@@ -1,18 +1,23 @@
 """What the converters share: reading and writing rows, building articles and splitting."""
 
 import hashlib
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
+from difflib import SequenceMatcher
 from pathlib import Path
 from typing import Any
 
 from spacy_ehian.claim_files.json_files import write_lines
 from spacy_ehian.files import replacing
+from spacy_ehian.schema.labels import DEFAULT_LABELS, UNVERIFIED
+from spacy_ehian.text.terms import WORD
 
 Record = dict[str, Any]
 Parts = dict[str, list[Record]]
 
 DEV_SHARE = 0.18
+_BRACKETS = {"-LRB-": "(", "-RRB-": ")", "-LSB-": "[", "-RSB-": "]"}
 
 
 def load_table(kind: str, path: Path, **options: object) -> list[Record]:
@@ -81,3 +86,40 @@ def join_sentences(
 def gold_span(article: int, span: tuple[int, int], label: str) -> Record:
     stance = {"supported": "supports", "refuted": "refutes"}[label]
     return {"article": article, "start": span[0], "end": span[1], "stance": stance}
+
+
+def single_part(
+    claim: str,
+    articles: Sequence[str],
+    labels: list[str],
+    group: object = None,
+    questioned: list[Record] | None = None,
+) -> Record:
+    """Make a record whose gold allows any of `labels`."""
+    return {
+        "claim": claim,
+        "articles": [{"text": text} for text in articles],
+        "label": labels[-1] if labels[-1] in DEFAULT_LABELS else UNVERIFIED,
+        "gold_parts": [{"start": 0, "end": len(claim), "label": labels}],
+        "gold_questioned": questioned,
+        "group": stable_hash(group)[:8],
+    }
+
+
+def changed_spans(text: str, other: str) -> list[Record]:
+    """Give the runs of words in `text` that `other` does not have in their place."""
+    words, others = (list(WORD.finditer(each)) for each in (text, other))
+    first, second = ([word[0].lower() for word in each] for each in (words, others))
+    matcher = SequenceMatcher(None, first, second)
+    return [
+        {"start": words[start].start(), "end": words[end - 1].end()}
+        for change, start, end, *_ in matcher.get_opcodes()
+        if change != "equal" and end > start
+    ]
+
+
+def detokenize(text: str) -> str:
+    """Undo the spacing and the bracket codes of a tokenized set."""
+    text = re.sub(r"-[LR][RS]B-", lambda code: _BRACKETS[code[0]], text)
+    text = re.sub(r"`` ?| ?''", '"', text.replace("\ufffd", " "))
+    return re.sub(r" +(?=[.,;:!?%)\]]|'s\b|n't\b)|(?<=[(\[$£]) +", "", text).strip()

@@ -1,30 +1,28 @@
-"""Train the weights that ship in the package, and calibrate them on the dev parts."""
+"""Train the weights that ship in the package: first the ranker, then the reader."""
 
+import math
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from pathlib import Path
 from random import Random
-from statistics import mean
-from typing import Annotated, Any
 
 import spacy
-import torch
+import srsly
 import typer
 from spacy.language import Language
 from spacy.util import fix_random_seed, load_config
-from torch import Tensor
 
+from spacy_ehian.claim_files.docs import make_doc
 from spacy_ehian.pipeline import shipped
 from spacy_ehian.pipeline.component import find_verifier
-from spacy_ehian.pipeline.model import Memory, VerifierModel
-from spacy_ehian.pipeline.targets import Lesson
+from spacy_ehian.pipeline.model import LabelledClaim
+from spacy_ehian.pipeline.reader.model import ReaderModel
 from spacy_ehian.report.errors import run
-from spacy_ehian.schema.labels import DEFAULT_LABELS
-from spacy_ehian.training.calibration import calibrate
-from spacy_ehian.training.corpus import read_examples
+from spacy_ehian.schema.rows import parse_row
+from spacy_ehian.training.corpus import make_example
 
-from ..evidence_sets import macro_f1, part_paths, within_labels
-from .tuning import resample, tune_reading, tune_review
+from ..corpora.records import Record
+from .ranker import train_ranker
+from .reader import Schedule, train_reader
 
 
 def main(
@@ -32,78 +30,50 @@ def main(
     corpus: Path,
     checkpoints: Path,
     output: Path,
-    first_stage: Annotated[
-        Path | None, typer.Option(help="Weights whose first stage is kept, not trained.")
-    ] = None,
+    share: float = 1.0,
+    without: str | None = None,
     gpu_id: int = -1,
 ) -> None:
-    """An interrupted run goes on from its last state in the folder CHECKPOINTS."""
+    """An interrupted run goes on from its last state in the folder CHECKPOINTS.
+
+    SHARE shortens the run, and WITHOUT leaves out EHIAN's layers: iil for all, or gil.
+    """
     if gpu_id >= 0:
         spacy.require_gpu(gpu_id)
     recipe = load_config(config)["recipe"]
     fix_random_seed(recipe["seed"])
     nlp = spacy.blank("en")
-    nlp.add_pipe("ehian", config={"pretrained": False, "model": recipe["model"]})
+    settings = {**recipe["model"], "without": without}
+    nlp.add_pipe("ehian", config={"pretrained": False, "model": settings})
     nlp.initialize()
-    model = find_verifier(nlp).model
-
-    def stream(folder: Path, stage: Mapping[str, Any]) -> tuple[list[Lesson], Random]:
-        rng, lessons = Random(recipe["seed"]), []
-        for name, passes in stage["passes"].items():
-            lessons += resample(
-                _read(nlp, folder / f"{name}.jsonl"), passes, stage["balance"], rng
-            )
-        return lessons, rng
-
-    reading, review = recipe["reading"], recipe["review"]
-    if first_stage is None:
-        selector = model.selector
-        model.selector = replace(selector, max_pieces=reading["max_pieces"])
-        tune_reading(
-            model, *stream(corpus / "mixture", reading), checkpoints, **reading["schedule"]
-        )
-        model.selector = selector
-    else:
-        shipped.load(model, first_stage, keeping=("reviewer.", "temperature"))
-    model.remember(Memory(checkpoints / "states"))
-    tune_review(model, *stream(corpus, review), checkpoints, **review["schedule"])
-    sets = {name: _read(nlp, path) for name, path in part_paths(corpus, "dev").items()}
-    _calibrate(
-        model, sets, _read(nlp, corpus / recipe["plain_claims"])[: recipe["n_plain_claims"]]
-    )
+    model, rng = find_verifier(nlp).model, Random(recipe["seed"])
+    assert isinstance(model, ReaderModel)
+    model.ranker = train_ranker(model, _draw(corpus, recipe["ranker"], 1, rng))
+    records = _draw(corpus, recipe["passes"], share, rng)
+    schedule = Schedule(**recipe["schedule"])
+    train_reader(model, records, lambda batch: read_records(nlp, batch), schedule, checkpoints)
     shipped.export(model, output)
     print(f"Wrote {output}")
 
 
-def _read(nlp: Language, path: Path) -> list[Lesson]:
-    return find_verifier(nlp).read_lessons(read_examples(path, nlp))
+def read_records(nlp: Language, records: Sequence[Record]) -> list[LabelledClaim]:
+    docs = (make_doc(nlp, parse_row(record, with_gold=True)) for record in records)
+    return find_verifier(nlp).read_examples(make_example(nlp, doc) for doc in docs)
 
 
-def _calibrate(
-    model: VerifierModel, dev: Mapping[str, Sequence[Lesson]], plain: Sequence[Lesson]
-) -> None:
-    """plain: Generated claims. On the dev sets alone, it would learn to doubt easy ones."""
-    sets = [*dev.values(), plain]
-    golds = [[DEFAULT_LABELS[lesson.label] for lesson in own] for own in sets]
-
-    def by_set(probs: Tensor) -> list[tuple[list[str], list[Any]]]:
-        rows = (dict(zip(DEFAULT_LABELS, row.unbind(), strict=True)) for row in probs.unbind())
-        return [(gold, [next(rows) for _ in gold]) for gold in golds]
-
-    def restrict(probs: Tensor) -> Tensor:
-        nothing = probs.new_zeros(())
-        rows: list[Any] = [row for own in by_set(probs) for row in within_labels(*own)]
-        cells = [row.get(label, nothing) for row in rows for label in DEFAULT_LABELS]
-        return torch.stack(cells).view_as(probs)
-
-    lessons = [lesson for own in sets for lesson in own]
-    probs = calibrate(model, lessons, restrict, model.network.get_buffer("reviewer.sharpness"))
-    scores = {name: macro_f1(*own) for name, own in zip(dev, by_set(probs), strict=False)}
-    print(
-        f"Dev macro F1 {mean(scores.values()):.3f}",
-        *(f"{name} {score:.3f}" for name, score in scores.items()),
-        sep=", ",
-    )
+def _draw(corpus: Path, passes: Mapping[str, float], share: float, rng: Random) -> list[Record]:
+    """Shuffle the files' records together, with the passes over each file one after another."""
+    timed = []
+    for name, count in passes.items():
+        records = list(srsly.read_jsonl(corpus / "mixture" / f"{name}.jsonl"))
+        stream = [
+            r
+            for _ in range(math.ceil(count * share))
+            for r in rng.sample(records, len(records))
+        ]
+        stream = stream[: round(count * share * len(records))]
+        timed += [((n + rng.random()) / len(stream), record) for n, record in enumerate(stream)]
+    return [record for _, record in sorted(timed, key=lambda pair: pair[0])]
 
 
 if __name__ == "__main__":

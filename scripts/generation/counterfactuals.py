@@ -32,11 +32,12 @@ def counterfactuals(records: Sequence[Record], rng: Random) -> Iterator[Record]:
             cited = _cited_only(record)
             yield cited
             changes = list(_changes(cited, known_names, rng))
-            for label, changed in rng.sample(changes, min(len(changes), _MAX_CHANGES)):
+            for labels, changed in rng.sample(changes, min(len(changes), _MAX_CHANGES)):
                 yield {
                     **cited,
                     "claim": unmark(changed),
-                    "label": label,
+                    "label": labels[0],
+                    "gold_parts": [{"start": 0, "end": len(unmark(changed)), "label": labels}],
                     # It is not known which of the cited articles holds the old words.
                     "gold_evidence": [{**s, "stance": None} for s in cited["gold_evidence"]],
                     "gold_questioned": marked_spans(changed),
@@ -49,7 +50,7 @@ def _cited_only(record: Record) -> Record:
         **record,
         "articles": [record["articles"][index] for index in cited],
         "gold_evidence": [
-            {**span, "article": cited.index(span["article"])}
+            {**span, "article": cited.index(span["article"]), "is_partial": len(cited) > 1}
             for span in record["gold_evidence"]
             if span["article"] in cited
         ],
@@ -59,13 +60,13 @@ def _cited_only(record: Record) -> Record:
 
 def _changes(
     record: Record, known_names: Sequence[str], rng: Random
-) -> Iterator[tuple[str, str]]:
-    """Yield labels, each with a marked claim."""
+) -> Iterator[tuple[list[str], str]]:
+    """Yield the labels that a change may have, with the marked claim."""
     claim = record["claim"]
     evidence = tuple(text_of(record, span) for span in record["gold_evidence"])
     for kind, old, new in edits.swaps(Seed(claim, evidence, ()), rng):
         if kind in ("date", "number", "unit"):
-            yield REFUTED, edits.replace(old, mark(new))
+            yield [REFUTED], edits.replace(old, mark(new))
     said = " ".join(f"{a.get('title') or ''} {a['text']}" for a in record["articles"])
     verb = main_verb(claim)
     for old in edits.NAME.finditer(claim):
@@ -73,5 +74,8 @@ def _changes(
         new = names.value("person", rng) if is_invented else rng.choice(known_names)
         if re.search(rf"\b{old.group()}\b", said) and new not in f"{said} {claim}":
             # With another subject a claim is unverified, not false.
-            label = REFUTED if verb and verb.end <= old.start() else UNVERIFIED
-            yield label, edits.replace(old, mark(new))
+            is_subject = not verb or old.start() < verb.end
+            yield (
+                [UNVERIFIED] if is_subject else [REFUTED, UNVERIFIED],
+                edits.replace(old, mark(new)),
+            )

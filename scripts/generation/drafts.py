@@ -12,7 +12,7 @@ from . import figures
 from .grammar import CLOSE, OPEN, unmark
 
 # Of articles too long to be read whole, so that the model meets what selection makes.
-_LONG_SHARE = 0.04
+_LONG_SHARE = 0.025
 
 
 @dataclass(frozen=True)
@@ -31,11 +31,13 @@ class Draft:
     is_statement: bool = True
 
 
-def to_record(draft: Draft, name: str, filler: Sequence[str], rng: Random) -> Record:
+def to_record(
+    draft: Draft, name: str, filler: Sequence[str], rng: Random, restyles: bool = True
+) -> Record:
     """Put some asides around the deciding sentences, and vary the typography."""
     n_asides = max(rng.choice([0, 0, 1, 1, 1, 2, 3, 6]), not draft.deciding)
     asides = rng.sample(list(draft.asides), min(n_asides, len(draft.asides)))
-    if rng.random() < _LONG_SHARE:
+    if filler and rng.random() < _LONG_SHARE:
         asides = rng.sample([*asides, *rng.sample(filler, 40)], len(asides) + 40)
     place = rng.randint(0, len(asides))
     before = [*asides[:place], *filter(None, [draft.lead])]
@@ -44,8 +46,8 @@ def to_record(draft: Draft, name: str, filler: Sequence[str], rng: Random) -> Re
     if asides[place:] and len(gold) == 1 and not draft.lead and rng.random() < 0.03:
         gold.append(len(sentences))
         sentences.append(sentences[gold[0]])
-    text, spans = join_sentences(_restyle(sentences, rng))
-    [claim] = _restyle([draft.claim], rng)
+    text, spans = join_sentences(_restyle(sentences, rng) if restyles else sentences)
+    [claim] = _restyle([draft.claim], rng) if restyles else [draft.claim]
     is_decided = draft.label in (SUPPORTED, REFUTED)
     has_title = draft.needs_title or rng.random() < 0.3
     return {

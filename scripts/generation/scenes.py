@@ -24,7 +24,7 @@ def plain(seed: Seed, other: Seed, rng: Random) -> Draft | None:
     if rng.random() < 0.6 and not seed.subject:
         seed = replace(seed, claim=edits.reword(seed.claim, rng))
     draft = _either(seed, rng)
-    return draft and replace(draft, asides=[*seed.asides, *_of_rival(seed, rng)])
+    return draft and replace(draft, asides=[*seed.asides, *of_rival(seed, rng)])
 
 
 def changed_evidence(seed: Seed, other: Seed, rng: Random) -> Draft | None:
@@ -87,7 +87,7 @@ def silent(seed: Seed, other: Seed, rng: Random) -> Draft | None:
 
 def someone_else(seed: Seed, other: Seed, rng: Random) -> Draft | None:
     """What is said of another subject neither supports nor refutes."""
-    if not (said := _of_rival(seed, rng)):
+    if not (said := of_rival(seed, rng)):
         return None
     claim = re.sub(re.escape(seed.subject), lambda m: mark(m[0]), seed.claim, flags=re.I)
     return Draft(claim, UNVERIFIED, said, rng.choice([(), seed.asides]))
@@ -186,7 +186,7 @@ def answered(seed: Seed, other: Seed, rng: Random) -> Draft | None:
     question, answer, label = exchange
     draft = _draft(seed, answer, label)
     if rng.random() < 0.25:
-        sentences = rng.choice([seed.asides, _of_rival(seed, rng), other.evidence])
+        sentences = rng.choice([seed.asides, of_rival(seed, rng), other.evidence])
         draft = unverified(mark(unmark(answer)), sentences or other.evidence)
     return replace(draft, context=question)
 
@@ -254,7 +254,7 @@ def _rename(text: str, seed: Seed, name: str) -> str:
     return sentence(re.sub(re.escape(seed.subject), name, text, flags=re.I))
 
 
-def _of_rival(seed: Seed, rng: Random) -> list[str]:
+def of_rival(seed: Seed, rng: Random) -> list[str]:
     """The fact, or a false version of it, said of another subject."""
     false = edits.falsify(seed, rng)
     if not (false and _opens(false, seed) and _opens(seed.claim, seed)) or seed.is_unique:

@@ -5,7 +5,8 @@ from torch import nn
 
 from ..network.base import Embedding, Network
 from ..network.layers import attend, masked_mean, rank_sentences, sum_by
-from ..network.types import Batch, Output, Settings, Sizes
+from ..network.settings import Settings
+from ..network.types import Batch, Output, Sizes
 from .recurrent import BothWays
 
 _DOMAIN_WIDTH, _SPEAKER_WIDTH = 8, 4

@@ -8,7 +8,8 @@ from torch import Tensor, nn
 
 from ..network.base import Embedding, Network
 from ..network.layers import Tokens, attend, group, rank_sentences
-from ..network.types import Batch, Output, Settings, Sizes
+from ..network.settings import Settings
+from ..network.types import Batch, Output, Sizes
 from .recurrent import BothWays, WordEncoder
 
 

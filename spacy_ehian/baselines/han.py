@@ -5,7 +5,8 @@ from torch import Tensor, nn
 
 from ..network.base import Embedding, Network
 from ..network.layers import Tokens, group, mask_bias, pool, safe_log, sum_by
-from ..network.types import Batch, Output, Settings, Sizes
+from ..network.settings import Settings
+from ..network.types import Batch, Output, Sizes
 from .recurrent import WordEncoder
 
 

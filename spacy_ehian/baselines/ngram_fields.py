@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..network.types import Settings
-from ..text.passages import Part
+from ..network.settings import Settings
 from ..text.terms import WORD, is_content
+from .passages import Part
 from .vocabulary import domains_of, speaker_of
 
 _BLANK = "_"

@@ -12,9 +12,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..network.types import Settings
-from ..text.passages import Part
+from ..network.settings import Settings
 from .ngram_fields import FIELDS, field_names
+from .passages import Part
 
 # A term is kept if this share of the claims has it.
 _MIN_SHARE = 0.0015

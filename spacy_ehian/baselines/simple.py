@@ -6,7 +6,8 @@ from torch.nn import functional
 
 from ..network.base import Embedding, Network
 from ..network.layers import masked_max
-from ..network.types import Batch, Output, Settings, Sizes
+from ..network.settings import Settings
+from ..network.types import Batch, Output, Sizes
 from .recurrent import recur
 
 _FILTER_LENGTHS = (2, 3, 4)
@@ -19,7 +20,7 @@ class Linear(Network):
         assert batch.ngram_logits is not None
         return Output(batch.ngram_logits.softmax(-1))
 
-    def review(self, output: Output, batch: Batch) -> Output:
+    def add_ngrams(self, output: Output, batch: Batch) -> Output:
         return output
 
 

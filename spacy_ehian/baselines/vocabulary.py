@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
-from ..network.types import Settings
+from ..network.settings import Settings
 from ..schema.sources import split_address
-from ..text.passages import Part
 from ..text.terms import WORD
+from .passages import Part
 
 # Rarer ones share a vector, as in DeClarE.
 _MIN_ARTICLES_OF_DOMAIN, _MIN_CLAIMS_OF_SPEAKER = 10, 5

@@ -74,12 +74,19 @@ def open_dataset(name: str, options: ReadOptions) -> Source:
 def result_schema(labels: Sequence[str]) -> pa.Schema:
     text, number, whole = pa.string(), pa.float64(), pa.int64()
     span = {"start": whole, "end": whole, "score": number}
+    place = dict.fromkeys(("article", "start", "end"), whole)
+    part = {
+        **span,
+        "label": text,
+        "closest": pa.struct({**place, "text": text}),
+        "citations": pa.list_(pa.struct({**place, "stance": text})),
+    }
     veracity = {
         "label": text,
         "score": number,
         "probs": pa.struct(dict.fromkeys([*labels, UNVERIFIED], number)),
         "reason": text,
-        "parts": pa.list_(pa.struct({**span, "label": text})),
+        "parts": pa.list_(pa.struct(part)),
     }
     evidence = {
         **span,
@@ -92,7 +99,9 @@ def result_schema(labels: Sequence[str]) -> pa.Schema:
         {
             "veracity": pa.struct(veracity),
             "evidence": pa.list_(pa.struct(evidence)),
-            "questioned": pa.list_(pa.struct({**span, "text": text, "kind": text})),
+            "questioned": pa.list_(
+                pa.struct({**span, "text": text, "kind": text, "part": whole})
+            ),
             "error": text,
         }
     )

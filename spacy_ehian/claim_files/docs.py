@@ -68,7 +68,7 @@ def gold_fields(gold: Mapping[str, Any] | None) -> dict[str, Any]:
     """Give `claim_gold` as the keys of a claim file."""
     if gold is None:
         return {}
-    given = {f"gold_{key}": gold[key] for key in GOLD_KEYS if gold[key] is not None}
+    given = {f"gold_{key}": gold[key] for key in GOLD_KEYS if gold.get(key) is not None}
     return {"label": gold["label"], **given}
 
 

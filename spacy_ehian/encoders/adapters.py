@@ -7,32 +7,31 @@ from collections.abc import Mapping
 
 import torch
 from torch import Tensor, nn
-from torch.nn.utils import parametrize
+from torch.nn import functional
 
 Adapters = Mapping[str, Tensor]
 """For each changed layer, "<its name>.up" and "<its name>.down"."""
 
 
-class _LowRank(nn.Module):
-    def __init__(self, weight: Tensor, rank: int) -> None:
+class AdaptedLinear(nn.Module):
+    """A frozen layer with a trainable change, which starts at nothing.
+
+    The change is added to the layer's output. Added to its weight, it would need that
+    weight's whole gradient.
+    """
+
+    def __init__(self, weight: Tensor, bias: Tensor | None, rank: int) -> None:
         super().__init__()
+        self._weight, self._bias = weight, bias
         n_out, n_in = weight.shape
-        self.up = nn.Parameter(weight.new_zeros(n_out, rank))
-        self.down = nn.Parameter(weight.new_empty(rank, n_in).normal_(std=n_in**-0.5))
+        self.up = nn.Parameter(torch.zeros(n_out, rank, device=weight.device))
+        self.down = nn.Parameter(torch.randn(rank, n_in, device=weight.device) * n_in**-0.5)
 
-    def forward(self, weight: Tensor) -> Tensor:
-        return torch.addmm(weight, self.up, self.down)
-
-
-def add_adapters(model: nn.Module, rank: int) -> Adapters:
-    """Give each linear layer a trainable change, which starts at nothing."""
-    layers = {name: m for name, m in model.named_modules() if isinstance(m, nn.Linear)}
-    adapters: dict[str, Tensor] = {}
-    for name, layer in layers.items():
-        change = _LowRank(layer.weight, rank)
-        parametrize.register_parametrization(layer, "weight", change)
-        adapters.update(change.named_parameters(name))
-    return adapters
+    def forward(self, inputs: Tensor) -> Tensor:
+        rows = inputs.flatten(0, -2)
+        up, down = self.up.to(rows.dtype), self.down.to(rows.dtype)
+        outputs = functional.linear(rows, self._weight, self._bias)
+        return outputs.addmm_(rows @ down.T, up.T).unflatten(0, inputs.shape[:-1])
 
 
 def adapted(layer: str, weight: Tensor, adapters: Adapters) -> Tensor:

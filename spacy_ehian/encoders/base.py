@@ -13,6 +13,8 @@ from thinc.api import Model
 from tokenizers import Tokenizer
 from torch import Tensor
 
+_USUAL_WINDOW = 512
+
 Offsets = NDArray[np.int64]
 Pieces = tuple[NDArray[np.int32], Offsets]
 """A text's word pieces: their ids, and where they stand."""
@@ -55,6 +57,11 @@ class Encoder(ABC):
     known_pieces: dict[str, Pieces] | None = None
     """In training, where an encoder that reads each text alone may keep its pieces."""
     _tokenizer: Tokenizer
+
+    @property
+    def max_window(self) -> int:
+        """How many word pieces a window may have."""
+        return min(self.max_pieces, _USUAL_WINDOW)
 
     @property
     def layers(self) -> list[Model]:

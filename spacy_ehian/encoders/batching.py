@@ -1,22 +1,16 @@
-"""Group sequences so that little of a batch is padding."""
+"""Group sequences into passes of about one size."""
 
-from collections.abc import Iterator, Sequence
+import math
+from collections.abc import Sequence
 
 
-def batch_by_length(
-    lengths: Sequence[int], budget: int, min_fill: float
-) -> Iterator[list[int]]:
-    """Yield batches of indices, longest first, whose padded size is within budget.
-
-    min_fill: No sequence is shorter than this share of its batch's longest.
-    """
-    batch: list[int] = []
-    for index in sorted(range(len(lengths)), key=lambda i: -lengths[i]):
-        if batch:
-            longest = lengths[batch[0]]
-            if (len(batch) + 1) * longest > budget or lengths[index] < min_fill * longest:
-                yield batch
-                batch = []
-        batch.append(index)
-    if batch:
-        yield batch
+def share_out(lengths: Sequence[int], budget: int, n_threads: int) -> list[list[int]]:
+    """Give batches of indices, as many for each thread if there are enough sequences."""
+    n_rounds = math.ceil(sum(lengths) / (n_threads * budget))
+    batches: list[list[int]] = [[] for _ in range(min(n_rounds * n_threads, len(lengths)))]
+    sizes = [0] * len(batches)
+    for index in sorted(range(len(lengths)), key=lambda index: -lengths[index]):
+        smallest = sizes.index(min(sizes))
+        batches[smallest].append(index)
+        sizes[smallest] += lengths[index]
+    return batches

@@ -32,7 +32,8 @@ class FrozenLinear(nn.Module):
         self._weight, self._bias = weight, bias
 
     def forward(self, inputs: Tensor) -> Tensor:
-        if not (inputs.is_cpu and inputs.dtype == torch.float32) or torch.get_num_threads() > 1:
+        is_plain = inputs.is_cpu and inputs.dtype == torch.float32 and not inputs.requires_grad
+        if not is_plain or torch.get_num_threads() > 1:
             return functional.linear(inputs, self._weight, self._bias)
         rows = inputs.flatten(0, -2).numpy()
         outputs = torch.from_numpy(rows @ self._weight.numpy().T)

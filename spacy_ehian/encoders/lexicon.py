@@ -3,11 +3,8 @@
 from collections.abc import Mapping, Sequence
 from functools import cached_property, lru_cache
 from itertools import accumulate, chain
-from typing import NamedTuple
 
-import numpy as np
 import torch
-from numpy.typing import NDArray
 from tokenizers import Tokenizer
 from torch import Tensor
 from torch.nn import functional
@@ -16,12 +13,6 @@ _KEPT_WORDS = 30_000
 _MAX_WORD_CHARS = 40
 # The log of the rank of the last word that is too common to say anything.
 _COMMON = 5
-
-
-class Words(NamedTuple):
-    vectors: NDArray[np.float32]
-    """Of length 1."""
-    rarities: NDArray[np.float32]
 
 
 class Lexicon:
@@ -33,14 +24,15 @@ class Lexicon:
             lambda word: tokenizer.encode(word, add_special_tokens=False).ids or [0]
         )
 
-    def embed(self, words: Sequence[str]) -> Words:
+    def embed(self, words: Sequence[str]) -> tuple[Tensor, Tensor]:
+        """Give each word a vector of length 1, and a rarity."""
         pieces = [self._pieces(word[:_MAX_WORD_CHARS]) for word in words]
         rows = self._table[torch.tensor(list(chain(*pieces)))].float() - self._centre
         starts = torch.tensor([0, *accumulate(map(len, pieces[:-1]))])
         sums = functional.embedding_bag(torch.arange(len(rows)), rows, starts, mode="sum")
-        ranks = np.array([(max(own) + 1, len(own) > 1) for own in pieces], np.float32)
-        rarities = np.log(ranks[:, 0]) + ranks[:, 1] - _COMMON
-        return Words(functional.normalize(sums).numpy(), rarities.clip(min=0.5))
+        ranks = torch.tensor([(max(ids) + 1.0, len(ids) > 1) for ids in pieces])
+        rarities = ranks[:, 0].log() + ranks[:, 1] - _COMMON
+        return functional.normalize(sums), rarities.clamp(min=0.5)
 
     @cached_property
     def _table(self) -> Tensor:

@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-import math
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cached_property
@@ -10,24 +10,23 @@ from typing import Any
 
 import numpy as np
 import safetensors.torch
-import tokenizers
 import torch
 from thinc.api import get_torch_default_device
-from torch import Tensor
+from torch import Tensor, nn
 
-from .adapters import Adapters, add_adapters
+from .adapters import AdaptedLinear, Adapters, adapted
+from .backbone import Backbone, Tokenized
 from .base import Encoder, Encoding, Pair, as_offsets
-from .batching import batch_by_length
-from .classifier import build_frozen, build_tunable
+from .batching import share_out
+from .deberta import MAX_WINDOW, is_deberta_v3
 from .device import fastest_dtype
-from .frozen import on_a_thread_each
+from .frozen import frozen_linear, on_a_thread_each
 from .hub import fetch_pretrained, length_limit
-from .lexicon import Lexicon, Words
+from .lexicon import Lexicon
 
 _NLI_LABELS = ("entailment", "contradiction", "neutral")
 _PRECISIONS = ("auto", "float32", "bfloat16")
 _GPU_BATCH_FACTOR = 8
-_CPU_MIN_FILL = 0.85
 
 
 class PairEncoder(Encoder):
@@ -36,10 +35,11 @@ class PairEncoder(Encoder):
     name, revision: A model on the Hugging Face hub, or a local folder.
     hidden_layers: The layers whose states are joined; -1 is the last.
     precision: "float32", "bfloat16", or "auto" for the fastest that the device has.
-    batch_pieces: How many word pieces, with padding, a CPU reads at once.
+    batch_pieces: How many word pieces a CPU reads at once.
     """
 
     adapters: Adapters
+    n_full_layers: int | None = None
     _is_tuning = False
 
     def __init__(
@@ -60,6 +60,11 @@ class PairEncoder(Encoder):
         self.precision = precision
         self.batch_pieces = int(batch_pieces)
 
+    @property
+    def max_window(self) -> int:
+        # DeBERTa's positions are relative, so it can read past its stated limit.
+        return MAX_WINDOW if is_deberta_v3(self._config) else self.max_pieces
+
     def fetch(self) -> None:
         from transformers import AutoModelForSequenceClassification
 
@@ -77,28 +82,42 @@ class PairEncoder(Encoder):
         }
         self._build(model.state_dict())
 
-    def adapt(self, adapters: Adapters) -> None:
-        self.adapters = adapters
+    def adapt(self, adapters: Adapters, n_full_layers: int | None = None) -> None:
+        """n_full_layers: If the adapters were trained so, the layers that passages get."""
+        self.adapters, self.n_full_layers = adapters, n_full_layers
         self.model = self._frozen_model()
 
     @cached_property
-    def model(self) -> Any:
+    def model(self) -> Backbone:
         """Not built on loading, since adapters usually follow."""
         return self._frozen_model()
 
     @contextmanager
-    def tuning(self, rank: int) -> Iterator[Adapters]:
-        """Read through new, trainable adapters for a while."""
-        self.model = build_tunable(self._config, self._stored, self.device)
-        self._is_tuning = True
+    def tuning(
+        self, rank: int, first_layer: int, n_full_layers: int | None
+    ) -> Iterator[Adapters]:
+        """Read through new, trainable adapters for a while, from `first_layer` up."""
+        adapters: dict[str, Tensor] = {}
+
+        def make_linear(name: str, weight: Tensor, bias: Tensor | None) -> nn.Module:
+            number = re.search(r"\.(\d+)\.", name)
+            if number is None or int(number[1]) < first_layer:
+                return frozen_linear(*self._placed(weight, bias))
+            layer = AdaptedLinear(*self._placed(weight, bias), rank)
+            adapters.update(layer.named_parameters(name))
+            return layer
+
+        self.model = Backbone(self._config, self._stored, make_linear, self.dtype, self.device)
+        self._is_tuning, self.n_full_layers = True, n_full_layers
         try:
-            yield add_adapters(self.model.train(), rank)
+            yield adapters
         finally:
             del self.model, self._is_tuning
 
     def to_files(self) -> Mapping[str, bytes]:
         return {
             **self._files,
+            "reading.json": json.dumps({"n_full_layers": self.n_full_layers}).encode(),
             "model.safetensors": safetensors.torch.save(self._stored),
             "adapters.safetensors": safetensors.torch.save(dict(self.adapters)),
         }
@@ -106,7 +125,8 @@ class PairEncoder(Encoder):
     def from_files(self, files: Mapping[str, bytes]) -> None:
         self._files = {k: v for k, v in files.items() if not k.endswith(".safetensors")}
         self._build(safetensors.torch.load(files["model.safetensors"]))
-        self.adapt(safetensors.torch.load(files["adapters.safetensors"]))
+        adapters = safetensors.torch.load(files["adapters.safetensors"])
+        self.adapt(adapters, **json.loads(files["reading.json"]))
 
     def __getstate__(self) -> tuple[tuple[Any, ...], Mapping[str, bytes] | None]:
         # Tensors would reach a spawned process by shared memory, which is often small.
@@ -126,75 +146,52 @@ class PairEncoder(Encoder):
             self.from_files(files)
 
     def encode(self, pairs: Sequence[Pair], *, is_train: bool) -> Encoding:
-        # NLI models take the premise first.
-        tokenized = [
-            self._tokenizer.encode(self._defuse(passage), self._defuse(claim))
-            for claim, passage in pairs
-        ]
-        states, starts, logits = self._read(tokenized)
-        rows = []
-        offsets: tuple[list[Any], list[Any]] = ([], [])
-        for pieces, start in zip(tokenized, starts, strict=True):
-            spans, sequences = as_offsets(pieces.offsets), np.array(pieces.sequence_ids, float)
-            for sequence in (1, 0):
-                [own] = np.nonzero(sequences == sequence)
-                offsets[sequence].append(spans[own])
-                rows.append(start + own)
+        sequences, rows = [], []
+        claim_offsets, passage_offsets = [], []
+        for claim, passage in pairs:
+            # NLI models take the premise first.
+            pieces = self._tokenizer.encode(self._defuse(passage), self._defuse(claim))
+            sides, spans = np.array(pieces.sequence_ids, float), as_offsets(pieces.offsets)
+            in_claim, in_passage = np.flatnonzero(sides == 1), np.flatnonzero(sides == 0)
+            claim_offsets.append(spans[in_claim])
+            passage_offsets.append(spans[in_passage])
+            rows.append(np.concatenate([in_claim, in_passage]))
+            type_ids = pieces.type_ids if self._has_type_ids else None
+            sequences.append(Tokenized(pieces.ids, type_ids, len(in_claim) + 2))
+        states, starts, logits = self._read(sequences)
+        kept = np.concatenate([start + own for start, own in zip(starts, rows, strict=True)])
         return Encoding(
-            states=states[np.concatenate(rows)].float(),
-            claim_offsets=offsets[1],
-            passage_offsets=offsets[0],
-            summaries=states[starts].float(),
-            stances=logits.float(),
+            states=states.index_select(0, torch.from_numpy(kept).to(self.device)).float(),
+            claim_offsets=claim_offsets,
+            passage_offsets=passage_offsets,
+            summaries=states[starts].detach().float(),
+            stances=logits.detach().float(),
         )
 
-    def embed_words(self, words: Sequence[str]) -> Words:
+    def embed_words(self, words: Sequence[str]) -> tuple[Tensor, Tensor]:
         return self._lexicon.embed(words)
 
-    def _read(
-        self, tokenized: Sequence[tokenizers.Encoding]
-    ) -> tuple[Tensor, list[int], Tensor]:
-        """Give all states end to end, the row where each pair starts, and the logits."""
-        model, lengths = self.model, [len(pieces) for pieces in tokenized]
+    def _read(self, sequences: Sequence[Tokenized]) -> tuple[Tensor, list[int], Tensor]:
+        """Give all states end to end, the row where each sequence starts, and the logits."""
+        model, lengths = self.model, np.array([len(sequence.ids) for sequence in sequences])
 
         def read(batch: list[int]) -> tuple[Tensor, Tensor]:
-            inputs = self._inputs([tokenized[index] for index in batch])
-            output = model(**inputs, output_hidden_states=True)
-            layers = [output.hidden_states[i] for i in self.hidden_layers]
-            return torch.cat(layers, -1).flatten(0, 1), output.logits
+            return model([sequences[i] for i in batch], self.hidden_layers, self.n_full_layers)
 
-        is_shared_out = self.device.type == "cpu" and not self._is_tuning
-        batches = self._batches(lengths, torch.get_num_threads() if is_shared_out else 1)
-        sizes = [len(batch) * lengths[batch[0]] for batch in batches]
-        found = on_a_thread_each(read, batches, sizes) if is_shared_out else map(read, batches)
+        if self._is_tuning:
+            batches = [list(range(len(sequences)))]
+            found = [read(batches[0])]
+        elif self.device.type != "cpu":
+            batches = share_out(lengths.tolist(), self.batch_pieces * _GPU_BATCH_FACTOR, 1)
+            found = list(map(read, batches))
+        else:
+            batches = share_out(lengths.tolist(), self.batch_pieces, torch.get_num_threads())
+            found = on_a_thread_each(read, batches, [lengths[b].sum() for b in batches])
         states, logits = map(torch.cat, zip(*found, strict=True))
-        places = np.argsort(np.concatenate(batches))
-        padded = np.array([lengths[batch[0]] for batch in batches for _ in batch])
-        starts = (padded.cumsum() - padded)[places]
+        order = np.concatenate(batches)
+        places = np.argsort(order)
+        starts = (lengths[order].cumsum() - lengths[order])[places]
         return states, starts.tolist(), logits[places][:, self._label_order]
-
-    def _batches(self, lengths: list[int], n_threads: int) -> list[list[int]]:
-        if self.device.type != "cpu":
-            # Padding costs a GPU less than another pass does.
-            return list(batch_by_length(lengths, self.batch_pieces * _GPU_BATCH_FACTOR, 0))
-        # As many passes for each thread, of about one size.
-        n_rounds = math.ceil(sum(lengths) / (n_threads * self.batch_pieces))
-        share = sum(lengths) // (n_threads * n_rounds) + max(lengths) // 2
-        return list(batch_by_length(lengths, min(share, self.batch_pieces), _CPU_MIN_FILL))
-
-    def _inputs(self, batch: list[tokenizers.Encoding]) -> dict[str, Tensor]:
-        def pad(field: str, value: int = 0) -> Tensor:
-            rows = [getattr(pieces, field) for pieces in batch]
-            rows = [row + [value] * (len(rows[0]) - len(row)) for row in rows]
-            return torch.tensor(rows, device=self.device)
-
-        inputs = {
-            "input_ids": pad("ids", self._config.pad_token_id or 0),
-            "attention_mask": pad("attention_mask"),
-        }
-        if self._has_type_ids:
-            inputs["token_type_ids"] = pad("type_ids")
-        return inputs
 
     def _build(self, weights: Mapping[str, Tensor]) -> None:
         from transformers import AutoConfig
@@ -211,13 +208,14 @@ class PairEncoder(Encoder):
         self.max_pieces = settings["max_pieces"]
         self._has_type_ids = settings["type_ids"]
         self.width = config.hidden_size * len(self.hidden_layers)
+        self._config, self.word_width = config, config.hidden_size
         self._set_tokenizer(self._files["tokenizer.json"].decode())
-        self._tokenizer.enable_truncation(self.max_pieces)
+        self._tokenizer.enable_truncation(self.max_window)
 
         # Saving writes these, so a pipeline saved on a bfloat16 machine loses nothing.
         self._stored = {name: tensor.contiguous() for name, tensor in weights.items()}
         self.fingerprint = _fingerprint(self._stored, self.hidden_layers)
-        self._config, self.device, self.adapters = config, get_torch_default_device(), {}
+        self.device, self.adapters, self.n_full_layers = get_torch_default_device(), {}, None
         self.dtype = (
             fastest_dtype(self.device)
             if self.precision == "auto"
@@ -226,8 +224,15 @@ class PairEncoder(Encoder):
         self._lexicon = Lexicon(self._tokenizer, self._stored)
         vars(self).pop("model", None)
 
-    def _frozen_model(self) -> Any:
-        return build_frozen(self._config, self._stored, self.adapters, self.dtype, self.device)
+    def _frozen_model(self) -> Backbone:
+        def make_linear(name: str, weight: Tensor, bias: Tensor | None) -> nn.Module:
+            return frozen_linear(*self._placed(adapted(name, weight, self.adapters), bias))
+
+        return Backbone(self._config, self._stored, make_linear, self.dtype, self.device)
+
+    def _placed(self, weight: Tensor, bias: Tensor | None) -> tuple[Tensor, Tensor | None]:
+        weight = weight.to(self.device, self.dtype)
+        return weight, None if bias is None else bias.to(weight)
 
 
 def _fingerprint(weights: Mapping[str, Tensor], hidden_layers: list[int]) -> str:

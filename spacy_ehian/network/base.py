@@ -6,7 +6,8 @@ import torch
 from torch import Tensor, nn
 
 from .layers import Tokens, pad, safe_log
-from .types import Batch, Output, Settings, Sizes
+from .settings import Settings
+from .types import Batch, Output, Sizes
 
 # The layers are surer than the linear model, but no better.
 _LAYERS_SHARE = 0.2
@@ -26,29 +27,21 @@ class Network(nn.Module):
         self.temperature = nn.Buffer(torch.ones(1))
 
     def forward(self, batch: Batch) -> Output:
-        return self.decide(self.review(self.read(batch), batch), batch)
+        return self.calibrate(self.add_ngrams(self.read(batch), batch))
 
     def read(self, batch: Batch) -> Output:
         """Run the system's own layers."""
         raise NotImplementedError
 
-    def review(self, output: Output, batch: Batch) -> Output:
-        """Add what is learned apart from those layers."""
+    def add_ngrams(self, output: Output, batch: Batch) -> Output:
+        """Add the linear model's logits, if the system has one."""
         if batch.ngram_logits is None:
             return output
         logits = batch.ngram_logits + _LAYERS_SHARE * safe_log(output.probs)
         return output._replace(probs=logits.softmax(-1), own_probs=output.probs)
 
-    def decide(self, output: Output, batch: Batch) -> Output:
-        """Calibrate the verdict."""
+    def calibrate(self, output: Output) -> Output:
         return output._replace(probs=(safe_log(output.probs) / self.temperature).softmax(-1))
-
-    def combine(self, probs: Tensor) -> Tensor:
-        """Turn the (n_parts, n_labels) probabilities of a claim's parts into its own."""
-        return probs.mean(0)
-
-    def by_claim(self, probs: Tensor, parts_per_claim: list[int]) -> Tensor:
-        return torch.stack([self.combine(own) for own in probs.split(parts_per_claim)])
 
 
 class Embedding(nn.Module):

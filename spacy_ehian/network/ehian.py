@@ -1,15 +1,15 @@
-"""Evidence-aware Hierarchical Interactive Attention Networks (Wu et al., IJCAI 2020).
+"""The paper's classifier: Evidence-aware Hierarchical Interactive Attention Networks.
 
-https://doi.org/10.24963/ijcai.2020/193
+Wu et al., IJCAI 2020. https://doi.org/10.24963/ijcai.2020/193
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import torch
 from torch import Tensor, nn
 
 from .base import Embedding, Network
-from .fusions import FUSIONS, GATED_AFFINE, make_fusion
+from .fusions import make_fusion
 from .layers import (
     AttentionBlock,
     JoinedInteraction,
@@ -21,50 +21,9 @@ from .layers import (
     join,
     sum_by,
 )
-from .review import Review
-from .rule import combine_parts
-from .tasks import TASKS, Evidence, Inference
-from .types import Batch, Output, Settings, Sizes
-
-ABLATIONS = ("iil", "gil", "interact", "avg")
-
-
-@dataclass(frozen=True, kw_only=True)
-class EHIANSettings(Settings):
-    """
-    task: "stance" reads each article's stance and weighs them by credibility.
-        "pooled" is the paper's classifier, for any labels.
-    n_heads, n_blocks, attention_dropout: Of the self-attention modules.
-    window: How many neighbouring tokens are read together first, if the encoder does not.
-    fusion: How the source vector is fused. "concatenation" is the paper's -Affine.
-    without: The part to leave out, as in the paper's other ablations.
-    """
-
-    task: str
-    n_heads: int
-    n_blocks: int
-    attention_dropout: float
-    window: int = 0
-    fusion: str = GATED_AFFINE
-    without: str | None = None
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        choices = {"task": (*TASKS,), "fusion": FUSIONS, "without": (*ABLATIONS, None)}
-        for name, allowed in choices.items():
-            if (value := getattr(self, name)) not in allowed:
-                raise ValueError(
-                    f"The setting {name} is {value!r}. Give one of "
-                    f"{', '.join(filter(None, allowed))}."
-                )
-        if self.width % self.n_heads:
-            raise ValueError(
-                f"The width, {self.width}, must be a multiple of n_heads, {self.n_heads}."
-            )
-        if self.use_speaker and not self.ngrams:
-            raise ValueError("EHIAN sees the speaker through its ngrams alone. Set those too.")
-        if self.task == "stance" and self.ngrams:
-            raise ValueError('N-grams have no stance. Set task = "pooled", or leave them out.')
+from .settings import EHIANSettings
+from .tasks import Evidence, Inference, PooledTask
+from .types import Batch, Output, Sizes
 
 
 class EHIAN(Network):
@@ -85,26 +44,11 @@ class EHIAN(Network):
         if settings.without != "gil":
             self.fusion = make_fusion(settings.fusion, width, sizes.source_width)
             self.global_interaction = AttentionBlock(width, n_heads, dropout)
-        self.task = TASKS[settings.task](settings, sizes)
-        self.reviewer = (
-            Review(sizes.input_width, settings.dropout) if settings.task == "stance" else None
-        )
-        if settings.task == "pooled":
-            # From random layers it learns the claims by heart before it learns the words.
-            for module in self.modules():
-                if start := getattr(module, "start_as_identity", None):
-                    start()
-
-    def review(self, output: Output, batch: Batch) -> Output:
-        return (self.reviewer or super().review)(output, batch)
-
-    def decide(self, output: Output, batch: Batch) -> Output:
-        if self.reviewer is None:
-            return super().decide(output, batch)
-        return self.reviewer.decide(output, batch, self.temperature)
-
-    def combine(self, probs: Tensor) -> Tensor:
-        return super().combine(probs) if self.reviewer is None else combine_parts(probs)
+        self.task = PooledTask(settings, sizes)
+        # From random layers it learns the claims by heart before it learns the words.
+        for module in self.modules():
+            if start := getattr(module, "start_as_identity", None):
+                start()
 
     def read(self, batch: Batch) -> Output:
         claim, article = map(self.window, self.embedding(batch))

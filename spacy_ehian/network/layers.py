@@ -153,7 +153,8 @@ class MultiHeadAttention(nn.Module):
             self._split(self.query(queries)),
             self._split(self.key(keys.states)),
             self._split(self.value(values)),
-            attn_mask=mask_bias(keys.mask)[:, None, None],
+            # The mask may have a row for each query.
+            attn_mask=mask_bias(keys.mask).view(len(queries), 1, -1, keys.mask.shape[-1]),
             dropout_p=self.dropout if self.training else 0.0,
         )
         return self.output(heads.transpose(1, 2).flatten(2))

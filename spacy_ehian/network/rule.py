@@ -1,15 +1,12 @@
-"""How the default model turns its articles' stances into a verdict.
+"""The fixed rule that weighs each side of a verdict by credibility, and joins a claim's parts.
 
-Each article pushes one way only, by the gap between its probabilities of supporting
-and of refuting. The strongest push on each side counts, so that no number of weak or
-unrelated articles adds up to a verdict. Raising an article's credibility can then
-only raise the probability of the label that it leans to.
+The network says what the articles say, whoever wrote them. Each side then counts at the
+credibility of the best article that takes it. So raising an article's credibility can only
+raise the probability of its side, and no crowd of doubtful articles adds up to a verdict.
 """
 
 import torch
 from torch import Tensor
-
-from .layers import max_by
 
 SUPPORTED, REFUTED, MIXED, UNVERIFIED = range(4)
 SUPPORTS, REFUTES, NEITHER = range(3)
@@ -19,40 +16,53 @@ STANCES_BEHIND = {SUPPORTED: [SUPPORTS], REFUTED: [REFUTES], MIXED: [SUPPORTS, R
 _FULL_TRUST = 0.5
 # Up to this gap in credibility two sources are peers; from that one, the better decides.
 _PEER_GAP, _DECIDING_GAP = 0.1, 0.4
-# An unrelated article leans a little by chance, and that overrules no one.
-_CHANCE_LEAN = 0.05
 
 
-def weigh_stances(
-    stances: Tensor, credibility: Tensor, part_ids: Tensor, n_parts: int
-) -> tuple[Tensor, Tensor]:
-    """Give each part's four probabilities, and how much each passage counted.
+def trust(credibility: Tensor) -> Tensor:
+    return (credibility / _FULL_TRUST).clamp(max=1)
 
-    stances: (P, 3) probabilities. A lone trusted passage gives the verdict its own.
+
+def overruled(gap: Tensor) -> Tensor:
+    """How far a source gives way to an opposing one that is this much more credible."""
+    return ((gap - _PEER_GAP) / (_DECIDING_GAP - _PEER_GAP)).clamp(0, 1)
+
+
+def sides_of(probs: Tensor) -> Tensor:
+    """Turn (..., 4) probabilities into those of supporting and of refuting."""
+    return probs[..., :MIXED] + probs[..., MIXED, None]
+
+
+def find_backers(article_probs: Tensor, evidence: Tensor) -> tuple[Tensor, Tensor]:
+    """Say which articles take each side alone, and which hold evidence for it.
+
+    article_probs: (..., n_articles, 4)
+    evidence: (..., n_articles, 2). The probability of each article's best sentence.
     """
-    supports, refutes = stances[:, SUPPORTS], stances[:, REFUTES]
-    lean = supports - refutes
-    trust = (credibility / _FULL_TRUST).clamp(max=1)
+    takes = sides_of(article_probs) > 0.5
+    eligible = evidence * (takes | ~takes.flip(-1))
+    return takes, (eligible > 0) & (2 * eligible >= eligible.amax(-2, keepdim=True))
 
-    gap = credibility[None] - credibility[:, None]
-    outranked = ((gap - _PEER_GAP) / (_DECIDING_GAP - _PEER_GAP)).clamp(0, 1)
-    opposed = (part_ids[None] == part_ids[:, None]) & (lean[None] * lean[:, None] < 0)
-    firmness = (lean.abs() - _CHANCE_LEAN).relu() / (1 - _CHANCE_LEAN)
-    weights = trust * (1 - (outranked * opposed * firmness[None]).amax(1))
 
-    pro = max_by(weights * lean.relu(), part_ids, n_parts)
-    con = max_by(weights * (-lean).relu(), part_ids, n_parts)
-    # What is left of an article that takes a side, but might take either.
-    torn = trust * supports.minimum(refutes) / (1 - trust * lean.abs()).clamp(min=1e-6)
-    either = max_by(torn.clamp(max=0.5), part_ids, n_parts)
-    undecided = (1 - pro) * (1 - con)
-    probs = [
-        pro * (1 - con) + undecided * either,
-        con * (1 - pro) + undecided * either,
-        pro * con,
-        undecided * (1 - 2 * either),
-    ]
-    return torch.stack(probs, -1), weights
+def side_credibility(takes: Tensor, holds: Tensor, credibility: Tensor) -> Tensor:
+    """Give (..., 2). What articles say only together counts as the least credible of them."""
+    credibility = credibility[..., None]
+    alone = torch.where(takes, credibility, -1).amax(-2)
+    together = torch.where(holds, credibility, 2).amin(-2)
+    found = torch.where(takes.any(-2), alone, together)
+    # If every article takes the other side, any doubt is about those same articles.
+    return torch.where(found > 1, found.flip(-1), found)
+
+
+def weigh(probs: Tensor, credibility: Tensor) -> Tensor:
+    """Turn what the articles say into a verdict, given the credibility of its two sides."""
+    believed = trust(credibility)
+    opposed = believed * (1 - overruled(credibility.flip(-1) - credibility))
+    both, mixed = opposed.amin(-1, keepdim=True), probs[..., MIXED, None]
+    one_side = probs[..., :MIXED] * believed + mixed * (opposed - both)
+    lost = (probs[..., :MIXED] * (1 - believed)).sum(-1) + mixed[..., 0] * (
+        1 - opposed.amax(-1)
+    )
+    return torch.cat([one_side, mixed * both, (probs[..., UNVERIFIED] + lost)[..., None]], -1)
 
 
 def combine_parts(probs: Tensor) -> Tensor:

@@ -1,17 +1,12 @@
-"""What a network takes and gives.
+"""What a classifier takes and gives: the paper's EHIAN, and every baseline.
 
 Shapes use P for passages, C and A for the most tokens in a claim and in a passage,
 and S for the most sentences in a passage. A part is one sentence of a claim.
 """
 
-from dataclasses import dataclass
 from typing import NamedTuple
 
 from torch import Tensor
-
-UNKNOWN = -1
-N_WORD_CUES, N_SENTENCE_CUES = 7, 6
-NGRAM_FIELDS = ("articles", "frames", "nearby", "claim")
 
 
 class Sizes(NamedTuple):
@@ -49,10 +44,6 @@ class Batch(NamedTuple):
     """(P, width): the encoder's state for the pair as a whole."""
     stances: Tensor | None = None
     """(P, 3): the encoder's own logits for supports, refutes and neither."""
-    word_cues: Tensor | None = None
-    """(P, C, N_WORD_CUES): the first is 1 in a word that is judged, not context."""
-    sentence_cues: Tensor | None = None
-    """(P, S, N_SENTENCE_CUES)"""
     claim_sentence_ids: Tensor | None = None
     """(n_parts, C): each token's sentence, where a part is a whole claim."""
     domains: Tensor | None = None
@@ -105,59 +96,3 @@ class Output(NamedTuple):
     """(P, n_labels): from a network that learns from each pair apart."""
     own_probs: Tensor | None = None
     """(n_parts, n_labels): the layers' own, where `probs` has the n-grams' share too."""
-    stance_logits: Tensor | None = None
-    """(P, 3): supports, refutes and neither."""
-    relevance: Tensor | None = None
-    """(P,): how likely a passage is to take a side, were no word in doubt."""
-    doubt_logits: Tensor | None = None
-    """(P, C): which of the claim's tokens a passage contradicts or lacks."""
-    statement_logits: Tensor | None = None
-    """(n_parts,): whether a part states something that could be checked."""
-
-
-class Gold(NamedTuple):
-    """Training targets; UNKNOWN wherever there is none."""
-
-    labels: Tensor
-    """(n_claims,)"""
-    weights: Tensor
-    """(n_claims,): of each verdict in the loss."""
-    parts_per_claim: list[int]
-    passages_per_claim: list[int]
-    stances: Tensor
-    """(P,)"""
-    sentences: Tensor
-    """(P, S): 1 for evidence, 0 for other sentences."""
-    doubts: Tensor
-    """(P, C): 1 for a questioned token, 0 for others."""
-    statements: Tensor
-    """(n_parts,): 1 for a statement, 0 for a greeting or the like."""
-
-
-@dataclass(frozen=True, kw_only=True)
-class Settings:
-    """What every system has.
-
-    width: The width of every layer.
-    dropout: The rate during training.
-    claim_dropout, article_dropout: The share of tokens hidden in training, so that the
-        network does not learn texts by heart.
-    use_sources, use_speaker: Whether the system sees who published, and who claimed.
-    ngrams: The fields that a linear model reads: "articles", "claim", "frames" (the articles
-        with the claim's words blanked) and "nearby" (the words around those blanks).
-        It also sees the domains and the speaker, if the system may.
-    """
-
-    width: int = 0
-    dropout: float = 0.0
-    claim_dropout: float = 0.0
-    article_dropout: float = 0.0
-    use_sources: bool = False
-    use_speaker: bool = False
-    ngrams: tuple[str, ...] = ()
-
-    def __post_init__(self) -> None:
-        if not set(self.ngrams) <= set(NGRAM_FIELDS):
-            raise ValueError(
-                f"The ngrams are {list(self.ngrams)}. Give any of {', '.join(NGRAM_FIELDS)}."
-            )

@@ -1,21 +1,16 @@
 """The registered architectures. Each is an entry point, which spaCy loads by name."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
-from ..baselines.declare import DeClarE
-from ..baselines.defend import DEFEND
-from ..baselines.han import HAN, BiaffineHAN
-from ..baselines.simple import CNN, LSTM, SVM, Linear
 from ..encoders.base import Encoder
 from ..encoders.pair import PairEncoder
 from ..encoders.static import StaticEncoder
 from ..encoders.transformer import TransformerEncoder
-from ..network.base import Network
-from ..network.ehian import EHIAN, EHIANSettings
 from ..network.fusions import GATED_AFFINE
-from ..network.types import Settings
-from ..text.passage_selection import Selector
+from ..network.settings import EHIANSettings
+from ..text.selection import Selector
 from .model import VerifierModel
+from .reader.model import ReaderModel
 
 
 def build_ehian(
@@ -52,59 +47,13 @@ def build_ehian(
         ngrams=tuple(ngrams),
         use_speaker=use_speaker,
     )
-    return VerifierModel(encoder, selector, EHIAN, settings)
+    if task == "stance":
+        return ReaderModel(encoder, selector, settings)
+    # Imported here, so that the default model loads none of the baselines' code.
+    from ..network.ehian import EHIAN
+    from .classifier.model import ClassifierModel
 
-
-def _linear_builder(system: type[Linear]) -> Callable[..., VerifierModel]:
-    def build(
-        encoder: Encoder,
-        selector: Selector,
-        ngrams: Sequence[str],
-        use_sources: bool = False,
-        use_speaker: bool = False,
-    ) -> VerifierModel:
-        if not ngrams:
-            raise ValueError('A linear model needs ngrams, such as ["articles"].')
-        settings = Settings(ngrams=(*ngrams,), use_sources=use_sources, use_speaker=use_speaker)
-        return VerifierModel(encoder, selector, system, settings)
-
-    return build
-
-
-def _neural_builder(system: type[Network]) -> Callable[..., VerifierModel]:
-    def build(
-        encoder: Encoder,
-        selector: Selector,
-        width: int,
-        dropout: float,
-        claim_dropout: float = 0.0,
-        article_dropout: float = 0.0,
-        use_sources: bool = False,
-        use_speaker: bool = False,
-    ) -> VerifierModel:
-        if (use_sources or use_speaker) and not system.embeds_names:
-            raise ValueError(f"{system.__name__} cannot use sources or speakers.")
-        settings = Settings(
-            width=width,
-            dropout=dropout,
-            claim_dropout=claim_dropout,
-            article_dropout=article_dropout,
-            use_sources=use_sources,
-            use_speaker=use_speaker,
-        )
-        return VerifierModel(encoder, selector, system, settings)
-
-    return build
-
-
-build_linear = _linear_builder(Linear)
-build_svm = _linear_builder(SVM)
-build_cnn = _neural_builder(CNN)
-build_lstm = _neural_builder(LSTM)
-build_declare = _neural_builder(DeClarE)
-build_han = _neural_builder(HAN)
-build_biaffine_han = _neural_builder(BiaffineHAN)
-build_defend = _neural_builder(DEFEND)
+    return ClassifierModel(encoder, selector, EHIAN, settings)
 
 
 def build_selector(

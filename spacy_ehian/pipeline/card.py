@@ -66,7 +66,7 @@ def write_card(folder: Path, labels: Sequence[str], model: VerifierModel) -> Non
         base_model=f"base_model: {json.dumps(encoder)}\n" if is_on_hub else "",
         name=f"{meta['lang']}_{meta['name']}",
         description=meta.get("description") or "Explainable claim verification.",
-        system=model.system.__name__,
+        system=model.system_name,
         labels=", ".join(f"`{label}`" for label in labels),
         scores="None were recorded. Measure it on your claims with `spacy-ehian evaluate`."
         if score is None

@@ -21,13 +21,11 @@ from ..schema.claims import Claim, check_claim_text
 from ..schema.extensions import OUTPUTS, copy_inputs, get_value, register_extensions, set_value
 from ..schema.labels import DEFAULT_LABELS, match_label
 from ..text.articles import usable_articles
-from ..text.passages import Part
+from ..text.segments import has_words
 from . import shipped, storage
 from .card import write_card
 from .concurrency import Guard
-from .judging import judge
-from .model import Gradients, Scores, VerifierModel, chunks, pair_sizes
-from .targets import Lesson, loss_and_gradients
+from .model import Gradients, LabelledClaim, Scores, VerifierModel
 from .verdicts import Verdict, abstain, decide
 
 # spaCy's batch size counts claims alone, so a batch also ends at these sizes.
@@ -128,20 +126,18 @@ class ClaimVerifier(TrainablePipe):
         register_extensions()
         docs = list(docs)
         claims = [self._read(doc) for doc in docs]
-        if self.model.system.reads_articles:
+        if self.model.reads_articles:
             self._warn_of_unset_articles(docs)
         with self._guard:
             self._require_weights()
             for doc in docs:
                 self._check_language(doc.lang_, self.cfg["language"])
-            select = self.model.select
-            parts = ((i, part) for i, claim in enumerate(claims) for part in select(claim))
-            found = judge(self.model, parts)
+            found = self.model.judge([self.model.select(claim) for claim in claims])
         return [
-            decide(claim.text, found[index], self.model.network, self.labels)
-            if index in found
+            decide(claim, parts, self.model.combine, self.labels)
+            if parts
             else abstain(self.labels, self._reason(claim))
-            for index, claim in enumerate(claims)
+            for claim, parts in zip(claims, found, strict=True)
         ]
 
     def set_annotations(self, docs: Iterable[Doc], verdicts: Sequence[Verdict]) -> None:
@@ -198,12 +194,14 @@ class ClaimVerifier(TrainablePipe):
         with self._guard:
             if not self.model.is_built:
                 self._require_weights()
-            lessons = self.read_lessons(examples) if self.model.has_layers else []
-            lessons.sort(key=lambda lesson: max(pair_sizes(lesson.parts)))
-            for chunk in chunks(lessons, lambda lesson: lesson.parts):
-                parts = [part for lesson in chunk for part in lesson.parts]
-                scores, backprop = self.model.begin_update(parts)
-                loss, gradients = self._loss(chunk, scores, len(lessons))
+            model = self.model
+            claims = self.read_examples(examples) if model.has_layers else []
+            claims.sort(key=lambda claim: max(model.sizes_of(claim.inputs)))
+            for chunk in model.chunks(claims, lambda claim: claim.inputs):
+                scores, backprop = model.begin_update(
+                    [x for claim in chunk for x in claim.inputs]
+                )
+                loss, gradients = self._loss(chunk, scores, len(claims))
                 backprop(gradients)
                 losses[self.name] += loss
                 self.cfg["trained"] = True
@@ -212,30 +210,30 @@ class ClaimVerifier(TrainablePipe):
         return losses
 
     def get_loss(self, examples: Iterable[Example], scores: Scores) -> tuple[float, Gradients]:
-        """Find the mean loss, given the model's scores for the examples' parts."""
-        lessons = self.read_lessons(examples)
-        return self._loss(lessons, scores, len(lessons))
+        """Find the mean loss, given the model's scores for the examples' inputs."""
+        claims = self.read_examples(examples)
+        return self._loss(claims, scores, len(claims))
 
-    def read_parts(self, doc: Doc) -> list[Part]:
-        """Give the model's input: the claim's parts, with the passages chosen for each."""
+    def read_inputs(self, doc: Doc) -> list[Any]:
+        """Give what the model reads: the claim's parts, with the text chosen for them."""
         return list(self.model.select(self._read(doc)))
 
-    def read_lessons(self, examples: Iterable[Example]) -> list[Lesson]:
+    def read_examples(self, examples: Iterable[Example]) -> list[LabelledClaim]:
         """Give the labelled examples as the model reads them."""
         examples = list(examples)
         validate_examples(examples, "ClaimVerifier.update")
         weights = self.cfg["label_weights"] or [1.0] * len(self.labels)
-        lessons = []
+        claims = []
         for example in examples:
             _restore_inputs(example)
             if (gold := get_value("claim_gold", example.reference)) is None:
                 continue
             if (label := match_label(gold.label, self.labels)) is None:
                 raise self._unknown_label(gold.label)
-            if parts := self.read_parts(example.predicted):
+            if inputs := self.read_inputs(example.predicted):
                 index = self.labels.index(label)
-                lessons.append(Lesson(parts, index, gold, weights[index]))
-        return lessons
+                claims.append(LabelledClaim(inputs, index, gold, weights[index]))
+        return claims
 
     def score(self, examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
         if self.scorer is None:
@@ -276,20 +274,20 @@ class ClaimVerifier(TrainablePipe):
 
     def _read(self, doc: Doc) -> Claim:
         info = get_value("claim_info", doc) or {}
-        articles = usable_articles(
-            get_value("articles", doc) or (), info.get("url"), self.credibility
-        )
-        text = check_claim_text(doc.text)
-        return Claim(text, articles, info.get("question", ""), info.get("speaker", ""))
+        given = get_value("articles", doc) or ()
+        articles = usable_articles(given, info.get("url"), self.credibility)
+        question, speaker = info.get("question", ""), info.get("speaker", "")
+        return Claim(check_claim_text(doc.text), articles, question, speaker, len(given))
 
     def _reason(self, claim: Claim) -> str:
-        lacks_articles = self.model.system.reads_articles and not claim.articles
-        return "no_articles" if lacks_articles else "empty_claim"
+        lacks_articles = self.model.reads_articles and not claim.articles
+        # An article can have characters and still nothing to read, such as struck text.
+        return "no_articles" if lacks_articles or has_words(claim.text) else "empty_claim"
 
     def _loss(
-        self, lessons: Sequence[Lesson], scores: Scores, n_claims: int
+        self, claims: Sequence[LabelledClaim], scores: Scores, n_claims: int
     ) -> tuple[float, Gradients]:
-        loss, gradients = loss_and_gradients(self.model.network, lessons, scores)
+        loss, gradients = self.model.loss_and_gradients(claims, scores)
         return loss / n_claims, {name: d / n_claims for name, d in gradients.items()}
 
     def _build(self, examples: Iterable[Example] = ()) -> None:
@@ -297,15 +295,13 @@ class ClaimVerifier(TrainablePipe):
         if self.model.is_built:
             return
         self.model.encoder.fetch()
-        lessons = (lesson for example in examples for lesson in self.read_lessons([example]))
-        labelled = ((part, lesson.label) for lesson in lessons for part in lesson.parts)
-        self.model.prepare(labelled, self.cfg["label_weights"])
+        claims = (claim for example in examples for claim in self.read_examples([example]))
+        self.model.prepare(claims, self.cfg["label_weights"])
         self.model.build(len(self.labels))
         self.cfg["trained"] = not self.model.has_layers
         if self._pretrained and shipped.fits_encoder(self.model):
-            has_new_task = not self.model.reads_stances
-            shipped.load(self.model, keeping=("task.", "temperature") if has_new_task else ())
-            self.cfg.update(trained=not has_new_task, language=shipped.LANGUAGE)
+            shipped.load(self.model)
+            self.cfg.update(trained=self.model.reads_stances, language=shipped.LANGUAGE)
 
     def _require_weights(self) -> None:
         if self._pretrained and self.model.reads_stances:
@@ -352,7 +348,7 @@ class ClaimVerifier(TrainablePipe):
 
     def _from_files(self, files: storage.Files, origin: str) -> "ClaimVerifier":
         with self._guard:
-            cfg, sources = storage.unpack(files, self.model, origin)
+            self.model, cfg, sources = storage.unpack(files, self.model, origin)
             self.cfg.update(cfg)
         # A table named when the pipeline is loaded replaces the saved one.
         if self._sources in (None, sources["setting"]):

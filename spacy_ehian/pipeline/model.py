@@ -1,156 +1,152 @@
-"""The thinc model: an encoder, and the network as a wrapped PyTorch layer."""
+"""What every thinc model here shares: an encoder, and a network as a wrapped PyTorch layer."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
 
-import safetensors.numpy
 import safetensors.torch
 import torch
 from thinc.api import ArgsKwargs, Model, PyTorchWrapper_v3
 from torch import Tensor, nn
 
-from ..baselines.ngrams import NgramModel
-from ..baselines.simple import SVM, Linear
-from ..baselines.vocabulary import Vocabulary
 from ..encoders.base import Encoder, Encoding, Offsets, Pair, Pieces
 from ..encoders.cache import StateCache
-from ..encoders.pair import PairEncoder
-from ..network.base import Network
-from ..network.ehian import EHIANSettings
-from ..network.types import Batch, Output, Settings, Sizes
-from ..schema.claims import Article, Claim
-from ..schema.sources import SOURCE_WIDTH, UNKNOWN_CREDIBILITY, SourceFacts
-from ..text.article_index import Shelf
-from ..text.passage_selection import Selector
-from ..text.passages import Part
-from ..text.ranker import Ranker
+from ..network.settings import Settings
+from ..schema.claims import Claim
+from ..schema.sources import SourceFacts
+from ..text.selection import Selector
 from ..text.sentences import is_blank
-from .features import make_batch
+from .verdicts import PartVerdict
 
+Input = TypeVar("Input")
+"""What a model reads of a claim: a window for the reader, a part for a classifier."""
 Item = TypeVar("Item")
 Gradients = dict[str, Tensor]
-"""By the name of the `Output` field that each belongs to."""
+"""By the name of the output's field that each belongs to."""
 
 # Bounds the memory of one pass, in word pieces with padding.
 _CHUNK_PIECES = 16_384
-# Stands in for the articles of a system that reads none.
-_BLANK = Article(0, "", "", None, UNKNOWN_CREDIBILITY)
 
 
 @dataclass
-class Scores:
-    """The network's output for some parts, with the offsets that place it in text."""
+class Scores(Generic[Input]):
+    """The network's output for some inputs, with the offsets that place it in their text."""
 
-    parts: Sequence[Part]
-    output: Output
+    inputs: Sequence[Input]
+    output: Any
     claim_offsets: list[Offsets]
     passage_offsets: list[Offsets]
 
 
+class LabelledClaim(NamedTuple):
+    """A training claim, as the model reads it."""
+
+    inputs: list[Any]
+    label: int
+    gold: Mapping[str, Any]
+    weight: float
+    """Of its verdict in the loss."""
+
+
 @dataclass
-class Memory:
+class TrainingCache:
     """What has been read so far. Models that select and encode alike can share one."""
 
     folder: Path
-    parts: dict[Claim, list[Part]] = field(default_factory=dict)
+    inputs: dict[Claim, list[Any]] = field(default_factory=dict)
     pieces: dict[str, Pieces] = field(default_factory=dict)
     states: StateCache | None = None
 
 
-class VerifierModel(Model[Sequence[Part], Any]):
+class VerifierModel(Model[Sequence[Input], Any]):
     """Has no network until `build`, when the encoder's width and the labels are known."""
 
-    def __init__(
-        self, encoder: Encoder, selector: Selector, system: type[Network], settings: Settings
-    ) -> None:
+    system_name = "EHIAN"
+    reads_articles = True
+    reads_stances = False
+    """Whether it has the four labels, and weighs credibility."""
+    has_layers = True
+    """Whether it has anything to train step by step."""
+
+    def __init__(self, encoder: Encoder, selector: Selector, settings: Settings) -> None:
         super().__init__("ehian", _forward, layers=encoder.layers, refs={"network": None})
         self.encoder = encoder
         self.selector = selector
-        self.system = system
         self.settings = settings
         self.facts = SourceFacts()
-        self.vocabulary = Vocabulary()
-        self.ngrams = NgramModel()
-        self.ranker: Ranker | None = None
-        self._shelf = Shelf()
         self._states: StateCache | None = None
-        self._parts: dict[Claim, list[Part]] | None = None
+        self._inputs: dict[Claim, list[Input]] | None = None
+
+    def read_claim(self, claim: Claim) -> Iterable[Input]:
+        """Split a claim, and choose the text of its articles to read with it."""
+        raise NotImplementedError
+
+    def pairs_of(self, inputs: Sequence[Input]) -> list[Pair]:
+        raise NotImplementedError
+
+    def sizes_of(self, inputs: Sequence[Input]) -> list[int]:
+        """Give each pair's size in word pieces."""
+        raise NotImplementedError
+
+    def make_network(self, n_labels: int) -> nn.Module:
+        raise NotImplementedError
+
+    def make_batch(self, inputs: Sequence[Input], encoding: Encoding) -> Any:
+        raise NotImplementedError
+
+    def decode(self, scores: Scores[Input]) -> Iterator[list[PartVerdict]]:
+        """Give the verdicts on the parts of each input."""
+        raise NotImplementedError
+
+    def combine(self, probs: Tensor) -> Tensor:
+        """Turn the (n_parts, n_labels) probabilities of a claim's parts into its own."""
+        raise NotImplementedError
+
+    def loss(self, claims: Sequence[LabelledClaim], scores: Scores[Input]) -> Tensor:
+        """Give the loss, summed over the claims."""
+        raise NotImplementedError
+
+    def prepare(self, claims: Iterable[LabelledClaim], label_weights: Sequence[float]) -> None:
+        """Learn what is counted or solved, not trained, if the system has any of that."""
+
+    def extra_files(self) -> dict[str, bytes]:
+        """Give what must be saved beside the network and the encoder."""
+        return {}
+
+    def load_extra_files(self, files: Mapping[str, bytes]) -> None:
+        """Take back what `extra_files` gave."""
 
     @property
     def is_built(self) -> bool:
         return bool(self.has_ref("network"))
 
     @property
-    def reads_stances(self) -> bool:
-        return isinstance(self.settings, EHIANSettings) and self.settings.task == "stance"
-
-    @property
-    def has_layers(self) -> bool:
-        return not issubclass(self.system, Linear)
-
-    @property
-    def network(self) -> Network:
+    def network(self) -> Any:
         return self.get_ref("network").shims[0]._model
 
-    def remember(self, memory: Memory) -> None:
+    def use_cache(self, cache: TrainingCache) -> None:
         """From now on select and encode each claim once, for training in several passes."""
-        self._parts, self.encoder.known_pieces = memory.parts, memory.pieces
+        self._inputs, self.encoder.known_pieces = cache.inputs, cache.pieces
         if self.encoder.is_worth_caching:
-            memory.states = self._states = memory.states or StateCache(
-                self.encoder, memory.folder
-            )
+            cache.states = self._states = cache.states or StateCache(self.encoder, cache.folder)
 
-    def prepare(self, labelled: Iterable[tuple[Part, int]], weights: Sequence[float]) -> None:
-        """Learn what is counted or solved, not trained, if the system has any of that."""
-        if not (self.settings.ngrams or self.system.embeds_names):
-            return
-        pairs = list(labelled)
-        parts, labels = [part for part, _ in pairs], [label for _, label in pairs]
-        if self.system.embeds_names:
-            self.vocabulary = Vocabulary.learn(parts, self.settings)
-        if self.settings.ngrams:
-            is_svm = self.system is SVM
-            self.ngrams = NgramModel.fit(parts, labels, weights, self.settings, is_svm)
-
-    def select(self, claim: Claim) -> Iterable[Part]:
-        if not self.system.reads_articles:
-            claim = replace(claim, articles=(_BLANK,))
-        if not claim.articles or is_blank(claim.text):
+    def select(self, claim: Claim) -> Iterable[Input]:
+        if (self.reads_articles and not claim.articles) or is_blank(claim.text):
             return ()
-        whole = self.system.reads_whole_claims
-        parts = self.selector(claim, self.encoder, whole, self.ranker, self._shelf)
-        if self._parts is None:
-            return parts
-        if claim not in self._parts:
-            self._parts[claim] = list(parts)
-        return self._parts[claim]
+        if self._inputs is None:
+            return self.read_claim(claim)
+        if claim not in self._inputs:
+            self._inputs[claim] = list(self.read_claim(claim))
+        return self._inputs[claim]
 
-    def load_ranker(self, weights: bytes) -> None:
-        assert isinstance(self.encoder, PairEncoder)
-        self.ranker = Ranker(safetensors.numpy.load(weights), self.encoder)
-
-    def encode(self, parts: Sequence[Part], *, is_train: bool) -> Encoding:
+    def encode(self, inputs: Sequence[Input], *, is_train: bool) -> Encoding:
         if self._states is not None:
-            return self._states.encode(pairs_of(parts))
-        return self.encoder.encode(pairs_of(parts), is_train=is_train)
-
-    def make_batch(self, parts: Sequence[Part], encoding: Encoding) -> Batch:
-        return make_batch(
-            parts,
-            encoding,
-            self.vocabulary,
-            self.ngrams,
-            facts=self.facts if self.settings.use_sources else None,
-            with_cues=self.reads_stances,
-            device=self.network.temperature.device,
-        )
+            return self._states.encode(self.pairs_of(inputs))
+        return self.encoder.encode(self.pairs_of(inputs), is_train=is_train)
 
     def build(self, n_labels: int, weights: Mapping[str, Tensor] | None = None) -> None:
-        names = len(self.vocabulary.domains), len(self.vocabulary.speakers)
-        sizes = Sizes(self.encoder.width, SOURCE_WIDTH, n_labels, *names)
-        network = self.system(self.settings, sizes)
+        network = self.make_network(n_labels)
         if weights is not None:
             network.load_state_dict(weights)
         layer = PyTorchWrapper_v3(
@@ -163,32 +159,48 @@ class VerifierModel(Model[Sequence[Part], Any]):
         self.layers[:] = [*self.encoder.layers, layer]
         self.set_ref("network", layer)
 
-
-def chunks(
-    items: Iterable[Item],
-    parts_of: Callable[[Item], Sequence[Part]],
-    budget: int = _CHUNK_PIECES,
-) -> Iterator[list[Item]]:
-    """Group a stream into runs that are small enough for one pass."""
-    chunk: list[Item] = []
-    n_passages = longest = 0
-    for item in items:
-        sizes = pair_sizes(parts_of(item))
-        n_passages, longest = n_passages + len(sizes), max(longest, *sizes)
-        if chunk and n_passages * longest > budget:
+    def chunks(
+        self, items: Iterable[Item], inputs_of: Callable[[Item], Sequence[Input]]
+    ) -> Iterator[list[Item]]:
+        """Group a stream into runs that are small enough for one pass."""
+        chunk: list[Item] = []
+        n_pairs = longest = 0
+        for item in items:
+            sizes = self.sizes_of(inputs_of(item))
+            n_pairs, longest = n_pairs + len(sizes), max(longest, *sizes)
+            if chunk and n_pairs * longest > _CHUNK_PIECES:
+                yield chunk
+                chunk, n_pairs, longest = [], len(sizes), max(sizes)
+            chunk.append(item)
+        if chunk:
             yield chunk
-            chunk, n_passages, longest = [], len(sizes), max(sizes)
-        chunk.append(item)
-    if chunk:
-        yield chunk
 
+    @torch.inference_mode()
+    def judge(self, claims: Sequence[Iterable[Input]]) -> list[list[PartVerdict]]:
+        """Give the verdicts on each claim's parts, reading many claims in each pass."""
+        found: list[list[PartVerdict]] = [[] for _ in claims]
+        numbered = ((n, each) for n, inputs in enumerate(claims) for each in inputs)
+        for chunk in self.chunks(numbered, lambda pair: [pair[1]]):
+            numbers, inputs = zip(*chunk, strict=True)
+            for number, parts in zip(numbers, self.decode(self.predict(inputs)), strict=True):
+                found[number] += parts
+        return found
 
-def pairs_of(parts: Sequence[Part]) -> list[Pair]:
-    return [Pair(part.text, passage.text) for part in parts for passage in part.passages]
-
-
-def pair_sizes(parts: Sequence[Part]) -> list[int]:
-    return [part.n_pieces + passage.n_pieces for part in parts for passage in part.passages]
+    def loss_and_gradients(
+        self, claims: Sequence[LabelledClaim], scores: Scores[Input]
+    ) -> tuple[float, Gradients]:
+        """Give the summed loss, and its gradient for the network's output."""
+        leaves = {
+            name: tensor.detach().requires_grad_()
+            for name, tensor in scores.output._asdict().items()
+            if tensor is not None and tensor.is_floating_point()
+        }
+        output = scores.output._replace(**leaves)
+        loss = self.loss(claims, Scores(**{**vars(scores), "output": output}))
+        loss.backward()
+        return loss.item(), {
+            n: leaf.grad for n, leaf in leaves.items() if leaf.grad is not None
+        }
 
 
 def save_weights(network: nn.Module) -> bytes:
@@ -201,31 +213,32 @@ def _load_weights(network: nn.Module, weights: bytes, device: torch.device) -> n
 
 
 def _forward(
-    model: VerifierModel, parts: Sequence[Part], is_train: bool
+    model: VerifierModel, inputs: Sequence[Any], is_train: bool
 ) -> tuple[Scores, Callable[[Gradients], None]]:
-    encoding = model.encode(parts, is_train=is_train)
-    batch = model.make_batch(parts, encoding)
+    encoding = model.encode(inputs, is_train=is_train)
     if encoding.backprop is not None:
-        batch.states.requires_grad_()
-    output, backprop_network = model.get_ref("network")(batch, is_train)
+        encoding.states.requires_grad_()
+    output, backprop_network = model.get_ref("network")(
+        model.make_batch(inputs, encoding), is_train
+    )
 
     def backprop(gradients: Gradients) -> None:
         backprop_network(gradients)
-        if encoding.backprop is not None and batch.states.grad is not None:
-            encoding.backprop(batch.states.grad)
+        if encoding.backprop is not None and encoding.states.grad is not None:
+            encoding.backprop(encoding.states.grad)
 
-    return Scores(parts, output, encoding.claim_offsets, encoding.passage_offsets), backprop
+    return Scores(inputs, output, encoding.claim_offsets, encoding.passage_offsets), backprop
 
 
 def _convert_inputs(
-    model: Model, batch: Batch, is_train: bool
+    model: Model, batch: Any, is_train: bool
 ) -> tuple[ArgsKwargs, Callable[[Any], None]]:
     return ArgsKwargs(args=(batch,), kwargs={}), lambda d_inputs: None
 
 
 def _convert_outputs(
-    model: Model, batch_and_output: tuple[Batch, Output], is_train: bool
-) -> tuple[Output, Callable[[Gradients], ArgsKwargs]]:
+    model: Model, batch_and_output: tuple[Any, Any], is_train: bool
+) -> tuple[Any, Callable[[Gradients], ArgsKwargs]]:
     _, output = batch_and_output
 
     def backprop(gradients: Gradients) -> ArgsKwargs:

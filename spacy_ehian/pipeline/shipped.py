@@ -10,11 +10,11 @@ from safetensors import safe_open
 from ..encoders.pair import PairEncoder
 from ..files import replacing
 from .model import VerifierModel
+from .reader.model import ReaderModel
 
 WEIGHTS = Path(__file__).with_name("default.safetensors")
-RANKER = Path(__file__).with_name("default.ranker.safetensors")
 LANGUAGE = "en"
-_OWNERS = ("network.", "adapters.")
+_OWNERS = ("network.", "adapters.", "ranker.")
 
 
 def fits_network(model: VerifierModel) -> bool:
@@ -27,29 +27,34 @@ def fits_encoder(model: VerifierModel) -> bool:
     return _stated("encoder") == model.encoder.fingerprint
 
 
-def load(model: VerifierModel, path: Path = WEIGHTS, keeping: tuple[str, ...] = ()) -> None:
-    """Fill a built model, but for the network's weights whose names start with `keeping`."""
+def load(model: VerifierModel, path: Path = WEIGHTS) -> None:
+    """Fill a built reader. A classifier takes the adapters alone."""
     assert isinstance(model.encoder, PairEncoder)
     weights = safetensors.torch.load(path.read_bytes())
-    network, adapters = (
+    network, adapters, ranker = (
         {k.removeprefix(owner): v for k, v in weights.items() if k.startswith(owner)}
         for owner in _OWNERS
     )
-    model.encoder.adapt(adapters)
-    own = model.network.state_dict().items()
-    model.network.load_state_dict(
-        {k: v if k.startswith(keeping) else network[k] for k, v in own}
-    )
-    # It finds evidence. Another task, such as the tone of a debunking, may need the rest.
-    if model.reads_stances and model.selector.skim:
-        model.load_ranker(RANKER.read_bytes())
+    model.encoder.adapt(adapters, json.loads(_stated("n_full_layers", path)))
+    if isinstance(model, ReaderModel):
+        model.network.load_state_dict(network)
+        model.load_ranker(ranker)
 
 
-def export(model: VerifierModel, path: Path) -> None:
+def export(model: ReaderModel, path: Path) -> None:
     assert isinstance(model.encoder, PairEncoder)
-    owned = zip(_OWNERS, (model.network.state_dict(), model.encoder.adapters), strict=True)
-    weights = {owner + k: v.cpu() for owner, own in owned for k, v in own.items()}
-    metadata = {"network": _shape(model), "encoder": str(model.encoder.fingerprint)}
+    assert model.ranker is not None
+    states = model.network.state_dict(), model.encoder.adapters, model.ranker.state_dict()
+    weights = {
+        owner + name: tensor.cpu()
+        for owner, state in zip(_OWNERS, states, strict=True)
+        for name, tensor in state.items()
+    }
+    metadata = {
+        "network": _shape(model),
+        "encoder": str(model.encoder.fingerprint),
+        "n_full_layers": json.dumps(model.encoder.n_full_layers),
+    }
     with replacing(path) as file:
         file.write(safetensors.torch.save(weights, metadata))
 
@@ -59,6 +64,6 @@ def _shape(model: VerifierModel) -> str:
     return json.dumps({k: v for k, v in settings if not k.endswith(("dropout", "task"))})
 
 
-def _stated(key: str) -> str:
-    with safe_open(WEIGHTS, "pt") as weights:
+def _stated(key: str, path: Path = WEIGHTS) -> str:
+    with safe_open(path, "pt") as weights:
         return weights.metadata()[key]

@@ -9,13 +9,15 @@ from reprlib import repr as short_repr
 from typing import Any
 from unicodedata import normalize
 
+from .labels import OUTCOMES, meaning_of
+
 MAX_CLAIM_CHARS = 200_000
 MAX_ARTICLE_CHARS = 2_000_000
 MAX_ARTICLES = 1_000
 MAX_TOTAL_CHARS = 20_000_000
 
 INFO_KEYS = ("question", "url", "speaker")
-GOLD_KEYS = ("evidence", "questioned", "is_statement")
+GOLD_KEYS = ("evidence", "questioned", "is_statement", "parts")
 STANCES = ("supports", "refutes")
 PAGE_BREAK = "\f"
 
@@ -40,6 +42,8 @@ class Article:
     credibility: float
     file: str | None = None
     has_pages: bool = False
+    copies: tuple[int, ...] = ()
+    """The indexes of the other articles that have the same text."""
 
     def origin(self, offset: int) -> dict[str, Any]:
         """Give the `file` and the `page` of a character, where the article has them."""
@@ -53,6 +57,8 @@ class Claim:
     articles: tuple[Article, ...]
     question: str = ""
     speaker: str = ""
+    n_given: int = 0
+    """How many articles the user gave, usable or not."""
 
 
 def claim_key(text: str) -> str:
@@ -123,6 +129,7 @@ def check_gold(gold: object) -> dict[str, Any]:
         "evidence": _check_gold_spans(gold, "evidence", _EVIDENCE_EXAMPLE),
         "questioned": _check_gold_spans(gold, "questioned", _QUESTIONED_EXAMPLE),
         "is_statement": is_statement,
+        **({} if gold.get("parts") is None else {"parts": _check_gold_parts(gold)}),
     }
 
 
@@ -196,8 +203,26 @@ def _check_gold_spans(
                 f"Gold {name} {index} is {_describe(span)}. Give a mapping such as "
                 f"{json.dumps(example)}."
             )
-        checked.append(own)
+        part, is_partial = span.get("part"), span.get("is_partial")
+        own |= {"part": part} if isinstance(part, int) else {}
+        checked.append(own | {"is_partial": True} if is_partial else own)
     return checked
+
+
+def _check_gold_parts(gold: Mapping[str, Any]) -> list[dict[str, Any]]:
+    spans = _check_gold_spans(gold, "parts", _QUESTIONED_EXAMPLE) or []
+    given = gold["parts"] if isinstance(gold["parts"], list | tuple) else [gold["parts"]]
+    known = {meaning_of(outcome): outcome for outcome in OUTCOMES}
+    for index, (span, part) in enumerate(zip(spans, given, strict=True)):
+        label = part.get("label")
+        names = label if isinstance(label, list | tuple) else [label]
+        span["label"] = [known.get(meaning_of(str(name))) for name in names]
+        if not names or None in span["label"]:
+            raise ValueError(
+                f"Gold part {index} has the label {_describe(label)}. Give one of "
+                f"{', '.join(OUTCOMES)}, or a list of those that it may be."
+            )
+    return spans
 
 
 def _describe(value: object) -> str:

@@ -7,6 +7,9 @@ from unicodedata import normalize
 SUPPORTED, REFUTED, MIXED, UNVERIFIED = "supported", "refuted", "mixed", "unverified"
 # In the order of the network's rule.
 DEFAULT_LABELS = (SUPPORTED, REFUTED, MIXED, UNVERIFIED)
+NO_STATEMENT = "no_statement"
+OUTCOMES = (*DEFAULT_LABELS, NO_STATEMENT)
+"""What a sentence of a claim may turn out to be."""
 
 _SPELLINGS = {
     SUPPORTED: "supported, supports, support, true, entailment, entails, entailed",

@@ -80,11 +80,12 @@ def add_results(fields: Mapping[str, Any], results: Mapping[str, Any]) -> dict[s
 
 
 def _check_places(gold: Mapping[str, Any], claim: str, articles: list[dict[str, Any]]) -> None:
-    for index, span in enumerate(gold["questioned"] or ()):
-        if not span["start"] < span["end"] <= len(claim):
-            raise ValueError(
-                f"Gold questioned {index} lies outside the claim. Count characters from 0."
-            )
+    for name in ("questioned", "parts"):
+        for index, span in enumerate(gold.get(name) or ()):
+            if not span["start"] < span["end"] <= len(claim):
+                raise ValueError(
+                    f"Gold {name} {index} lies outside the claim. Count characters from 0."
+                )
     for index, span in enumerate(gold["evidence"] or ()):
         exists = span["article"] < len(articles)
         if not exists or not span["start"] < span["end"] <= len(

@@ -1,7 +1,9 @@
 """Decide which of a claim's articles can be evidence, and how credible each is."""
 
 import hashlib
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from typing import Any
 
 from ..schema.claims import PAGE_BREAK, Article
@@ -16,7 +18,7 @@ def usable_articles(
 ) -> tuple[Article, ...]:
     """Drop blank articles and the claim's own page; count copies once, at their best."""
     own_page = split_address(claim_url) if claim_url else None
-    best: dict[bytes, Article] = {}
+    copies = defaultdict(list)
     for index, given in enumerate(articles):
         text, file = given["text"], given.get("file")
         if is_blank(text) or (own_page and _is_page(given, own_page)):
@@ -30,9 +32,13 @@ def usable_articles(
             file if isinstance(file, str) else None,
             has_pages=given.get("pages") == text.count(PAGE_BREAK) + 1,
         )
-        key = _identity(article)
-        best[key] = max(best.get(key, article), article, key=_standing)
-    return tuple(sorted(best.values(), key=lambda article: article.index))
+        copies[_identity(article)].append(article)
+    return tuple(sorted(map(_best_copy, copies.values()), key=lambda article: article.index))
+
+
+def _best_copy(copies: list[Article]) -> Article:
+    best = max(copies, key=_standing)
+    return replace(best, copies=tuple(each.index for each in copies if each is not best))
 
 
 def _is_page(article: Mapping[str, Any], page: tuple[str, str]) -> bool:

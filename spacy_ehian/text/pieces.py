@@ -11,11 +11,14 @@ _PLAIN_MARKS = str.maketrans("‘’“”¶", "''\"\"§")
 _LINE_END = re.compile(r"[ \t]*+(?:[\r\n]|\Z)")
 
 
-class Window(Protocol):
+class PieceCounter(Protocol):
     """What selection needs to know of an encoder."""
 
     @property
     def max_pieces(self) -> int: ...
+
+    @property
+    def max_window(self) -> int: ...
 
     def count_pieces(self, texts: Sequence[str]) -> list[int]: ...
 
@@ -28,23 +31,23 @@ def as_read(text: str, span: Span) -> str:
 
 
 def fit(
-    text: str, spans: Sequence[Span], limit: int, window: Window
+    text: str, spans: Sequence[Span], limit: int, counter: PieceCounter
 ) -> Iterator[tuple[Span, int]]:
     """Yield spans with their sizes in pieces, halving any that passes `limit`."""
-    sizes = window.count_pieces([as_read(text, span) for span in spans])
+    sizes = counter.count_pieces([as_read(text, span) for span in spans])
     for span, size in zip(spans, sizes, strict=True):
         length = span.end - span.start
         if size <= limit or length == 1:
             yield span, size
         else:
             halves = list(split_span(text, span, (length + 1) // 2))
-            yield from fit(text, halves, limit, window)
+            yield from fit(text, halves, limit, counter)
 
 
-def fit_context(text: str, window: Window, limit: int) -> str:
+def fit_context(text: str, counter: PieceCounter, limit: int) -> str:
     """Shorten a title or the like to a prefix for the text that it introduces."""
     text = " ".join(text[:MAX_CONTEXT_CHARS].split())
     spans = list(split_span(text, Span(0, len(text)), MAX_CONTEXT_CHARS))
-    for span, _ in fit(text, spans, max(limit, 1), window):
+    for span, _ in fit(text, spans, max(limit, 1), counter):
         return as_read(text, span) + " "
     return ""

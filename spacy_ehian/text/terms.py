@@ -1,18 +1,21 @@
-"""Words, and the crude stems by which a claim is matched to its articles."""
+"""Words, and the stems by which a claim is matched to its articles."""
 
 import re
+from functools import lru_cache
 
+import Stemmer
 from spacy.lang.en.stop_words import STOP_WORDS
 
 # A number keeps its separators, and a word its combining accents.
 WORD = re.compile(r"\d+(?:[.,]\d+)+|[^\W_](?:[^\W_]|[\u0300-\u036f])*+")
-_STEM_LENGTH = 5
+_STEMMER = Stemmer.Stemmer("english", 0)
 
 
+@lru_cache(8192)
 def to_term(word: str) -> str:
     if word[0].isdigit():
         return word.replace(",", "").lower()
-    return word.lower().removesuffix("s")[:_STEM_LENGTH]
+    return _STEMMER.stemWord(word.lower())
 
 
 def find_terms(text: str) -> set[str]:

@@ -17,7 +17,7 @@ from ..claim_files.docs import gold_fields, make_doc
 from ..claim_files.json_files import write_lines
 from ..files import replacing
 from ..pipeline.component import ClaimVerifier, find_verifier
-from ..pipeline.model import Memory
+from ..pipeline.model import TrainingCache
 from ..pipeline.scorer import score_verdicts
 from ..schema.labels import DEFAULT_LABELS, match_label
 from ..schema.rows import Row
@@ -30,13 +30,13 @@ _MIN_PASSES = 2
 
 
 def fit(
-    nlp: Language, work: Path, memory: Memory, *, gpu_id: int = -1, log: IO[str]
+    nlp: Language, work: Path, cache: TrainingCache, *, gpu_id: int = -1, log: IO[str]
 ) -> Language:
     """Train an initialized pipeline in the folder `work`, and give its best checkpoint."""
-    find_verifier(nlp).model.remember(memory)
+    find_verifier(nlp).model.use_cache(cache)
     train(nlp, work, use_gpu=gpu_id, stdout=log, stderr=log)
     best = spacy.load(work / DIR_MODEL_BEST)
-    find_verifier(best).model.remember(memory)
+    find_verifier(best).model.use_cache(cache)
     return best
 
 
@@ -63,16 +63,16 @@ def train_on_rows(
                 write_lines(map(_as_line, rows), file)
         nlp = init_nlp(config, use_gpu=gpu_id)
         verifier = find_verifier(nlp)
-        if verifier.model.system.reads_articles:
+        if verifier.model.reads_articles:
             _check_articles(train_rows, dev_rows)
-        memory = Memory(work / "states")
-        verifier.model.remember(memory)
+        cache = TrainingCache(work / "states")
+        verifier.model.use_cache(cache)
         was_trained = verifier.cfg["trained"] and verifier.model.has_layers
         before = _score(nlp, verifier, dev_rows) if was_trained else None
-        nlp = fit(nlp, work, memory, gpu_id=gpu_id, log=sys.stderr)
+        nlp = fit(nlp, work, cache, gpu_id=gpu_id, log=sys.stderr)
         verifier = find_verifier(nlp)
         examples = (make_example(nlp, make_doc(nlp, row)) for row in dev_rows)
-        calibrate(verifier.model, verifier.read_lessons(examples))
+        calibrate(verifier.model, verifier.read_examples(examples))
         scores = {"before": before, "after": _score(nlp, verifier, dev_rows)}
         nlp.config["paths"].update(train=None, dev=None)
         # `nlp.resume_training` does not fill in variables.

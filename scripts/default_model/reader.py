@@ -1,0 +1,179 @@
+"""Train the reader's layers and heads, together with low-rank adapters on the encoder."""
+
+import math
+import time
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import torch
+from torch import Tensor
+
+from spacy_ehian.batches import batched
+from spacy_ehian.encoders.base import Encoding
+from spacy_ehian.encoders.batching import share_out
+from spacy_ehian.encoders.frozen import on_a_thread_each
+from spacy_ehian.encoders.pair import PairEncoder
+from spacy_ehian.pipeline.model import LabelledClaim, Scores
+from spacy_ehian.pipeline.reader.model import ReaderModel
+from spacy_ehian.text.windows import Window
+
+from ..corpora.records import Record, stable_hash
+from . import checkpoints
+
+_CHARS_PER_PIECE, _USUAL_ARTICLE_CHARS = 4.3, 2600
+_USUAL_PARTS = 100
+_WARM_UP = 0.04
+_REPORT_STEPS, _CHECKPOINT_SECONDS = 100, 300
+
+Read = Callable[[Sequence[Record]], list[LabelledClaim]]
+
+
+@dataclass(frozen=True)
+class Schedule:
+    """
+    first_layer: The encoder's layers below this one get no adapters, which saves time.
+    n_full_layers: Above this many, only the claim's tokens are updated.
+    start_batches, start_passes, start_rate: The network first learns this many batches with
+        the encoder frozen, so that heads which know nothing do not undo the encoder's training.
+    """
+
+    rank: int
+    first_layer: int
+    n_full_layers: int
+    batch_pieces: int
+    start_batches: int
+    start_passes: int
+    start_rate: float
+    adapter_rate: float
+    network_rate: float
+
+
+def train_reader(
+    model: ReaderModel, records: Sequence[Record], read: Read, schedule: Schedule, folder: Path
+) -> None:
+    """Learn each record once, in order, going on from any checkpoint in `folder`."""
+    encoder, network = model.encoder, model.network.train()
+    assert isinstance(encoder, PairEncoder)
+    batches = list(batched(records, len(records), estimate_pieces, schedule.batch_pieces))
+    # Named for the run, so that one with other settings or data never resumes from it.
+    run = schedule, model.settings, [record["claim"] for record in records]
+    checkpoint = folder / f"{stable_hash(run)[:16]}.safetensors"
+    if not checkpoint.exists():
+        encoder.adapt({}, schedule.n_full_layers)
+        _start_network(model, map(read, batches[-schedule.start_batches :]), schedule)
+    torch.manual_seed(len(records))
+    with encoder.tuning(
+        schedule.rank, schedule.first_layer, schedule.n_full_layers
+    ) as adapters:
+        groups = [
+            (adapters.values(), schedule.adapter_rate),
+            (network.parameters(), schedule.network_rate),
+        ]
+        learner = _Learner(groups, len(batches))
+        n_done = (
+            checkpoints.restore(checkpoint, learner.optimizer) if checkpoint.exists() else 0
+        )
+        saved_at = time.monotonic()
+        for step, batch in enumerate(batches[n_done:], n_done + 1):
+            learner.step(step, _share_among_threads(model, read(batch)))
+            if step == len(batches) or time.monotonic() - saved_at >= _CHECKPOINT_SECONDS:
+                checkpoints.save(checkpoint, learner.optimizer, step)
+                saved_at = time.monotonic()
+    network.eval()
+    # Half precision keeps the shipped file small; what is scored is what is shipped.
+    halved = {name: tensor.detach().cpu().half() for name, tensor in adapters.items()}
+    encoder.adapt(halved, schedule.n_full_layers)
+
+
+def estimate_pieces(record: Record) -> int:
+    n_chars = sum(len(article["text"]) for article in record["articles"])
+    return (
+        math.ceil(
+            (len(record["claim"]) + min(n_chars, _USUAL_ARTICLE_CHARS)) / _CHARS_PER_PIECE
+        )
+        + 8
+    )
+
+
+class _Learner:
+    """AdamW, with a rate that rises quickly to each group's peak and then falls to nothing."""
+
+    def __init__(self, groups: Sequence[tuple[Iterable[Tensor], float]], n_steps: int) -> None:
+        settings = [{"params": list(weights), "peak": rate} for weights, rate in groups]
+        self.optimizer = torch.optim.AdamW(settings, fused=True)
+        self._n_steps, self._reported_at = n_steps, time.monotonic()
+        self._totals: Counter[str] = Counter()
+
+    def step(self, number: int, losses: Iterable[dict[str, float]]) -> None:
+        """losses: Of the passes whose gradients have been added up."""
+        for each in losses:
+            self._totals.update(each)
+        groups, progress = self.optimizer.param_groups, number / (self._n_steps + 1)
+        for group in groups:
+            group["lr"] = group["peak"] * min(
+                progress / _WARM_UP, (1 - progress) / (1 - _WARM_UP)
+            )
+        weights = [each for group in groups for each in group["params"]]
+        torch.nn.utils.clip_grad_norm_(weights, 1.0, error_if_nonfinite=True)
+        self.optimizer.step()
+        self.optimizer.zero_grad()
+        if number % _REPORT_STEPS == 0:
+            self._report(number)
+
+    def _report(self, number: int) -> None:
+        n_parts, n_pieces = self._totals.pop("parts"), self._totals.pop("pieces")
+        losses = ", ".join(
+            f"{name} {total / n_parts:.3f}" for name, total in self._totals.items()
+        )
+        pace = f"{n_pieces:,} pieces in {time.monotonic() - self._reported_at:.0f} s"
+        print(f"Step {number} of {self._n_steps}: {losses}; {pace}", flush=True)
+        self._totals, self._reported_at = Counter(), time.monotonic()
+
+
+def _start_network(
+    model: ReaderModel, batches: Iterable[list[LabelledClaim]], schedule: Schedule
+) -> None:
+    """Encode the batches once, and make several passes over their states in half batches."""
+    encoded = []
+    for claims in (half for batch in batches for half in (batch[::2], batch[1::2]) if half):
+        with torch.no_grad():
+            encoding = model.encode(_windows(claims), is_train=False)
+        encoded.append((claims, replace(encoding, states=encoding.states.half())))
+    order = [n for _ in range(schedule.start_passes) for n in torch.randperm(len(encoded))]
+    learner = _Learner([(model.network.parameters(), schedule.start_rate)], len(order))
+    for step, (claims, encoding) in enumerate((encoded[n] for n in order), 1):
+        restored = replace(encoding, states=encoding.states.float())
+        learner.step(step, [_backpropagate(model, claims, restored)])
+
+
+def _share_among_threads(
+    model: ReaderModel, claims: list[LabelledClaim]
+) -> list[dict[str, float]]:
+    def run(rows: list[int]) -> dict[str, float]:
+        chosen = [claims[row] for row in rows]
+        return _backpropagate(model, chosen, model.encode(_windows(chosen), is_train=True))
+
+    # Attention makes a long window cost more for each of its pieces.
+    costs = [sum(n + n * n // 1500 for n in model.sizes_of(claim.inputs)) for claim in claims]
+    if not model.network.temperature.is_cpu:
+        return [run(list(range(len(claims))))]
+    shares = share_out(costs, sum(costs), torch.get_num_threads())
+    return on_a_thread_each(run, shares, [1] * len(shares))
+
+
+def _backpropagate(
+    model: ReaderModel, claims: list[LabelledClaim], encoding: Encoding
+) -> dict[str, float]:
+    windows = _windows(claims)
+    output = model.network(model.make_batch(windows, encoding))
+    scores = Scores(windows, output, encoding.claim_offsets, encoding.passage_offsets)
+    losses = model.losses(claims, scores)
+    (torch.stack(list(losses.values())).sum() / _USUAL_PARTS).backward()
+    counts = {"parts": len(output.probs), "pieces": len(encoding.states)}
+    return {**{name: loss.item() for name, loss in losses.items()}, **counts}
+
+
+def _windows(claims: Sequence[LabelledClaim]) -> list[Window]:
+    return [window for claim in claims for window in claim.inputs]

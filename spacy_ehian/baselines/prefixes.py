@@ -1,0 +1,24 @@
+"""The five-letter stems by which the paper's systems match a claim to its articles.
+
+Saved classifiers were trained with these, so they cannot change.
+"""
+
+from ..text.terms import WORD, is_content
+
+_STEM_LENGTH = 5
+
+
+def to_term(word: str) -> str:
+    if word[0].isdigit():
+        return word.replace(",", "").lower()
+    return word.lower().removesuffix("s")[:_STEM_LENGTH]
+
+
+def find_terms(text: str) -> set[str]:
+    return {to_term(word) for word in WORD.findall(text)}
+
+
+def find_content_terms(text: str) -> set[str]:
+    """Find the terms that carry the subject; all of them, if none does."""
+    content = {to_term(word) for word in WORD.findall(text) if is_content(word)}
+    return content or find_terms(text)

@@ -1,0 +1,91 @@
+"""Turn encoded passages into a classifier's batch."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor
+
+from ...baselines.ngrams import NgramModel
+from ...baselines.passages import Part
+from ...baselines.prefixes import find_terms, to_term
+from ...baselines.vocabulary import Vocabulary, domains_of, speaker_of
+from ...encoders.base import Encoding, Offsets
+from ...network.types import Batch
+from ...schema.sources import SOURCE_WIDTH, SourceFacts
+from ...text.terms import WORD
+from ..words import last_chars
+
+
+def make_batch(
+    parts: Sequence[Part],
+    encoding: Encoding,
+    known: Vocabulary,
+    ngrams: NgramModel,
+    facts: SourceFacts | None,
+    marks_matches: bool,
+    device: torch.device,
+) -> Batch:
+    pairs = [(part, passage) for part in parts for passage in part.passages]
+    rows = list(zip(pairs, encoding.claim_offsets, encoding.passage_offsets, strict=True))
+    sentence_ids = _sentence_ids(
+        [([s.offset for s in passage.sentences], own) for (_, passage), _, own in rows]
+    )
+    claim_sentence_ids = _sentence_ids(
+        [
+            ([part.offset + s.start - part.span.start for s in part.sentences], own)
+            for (part, passage), own, _ in rows
+            if passage is part.passages[0]
+        ]
+    )
+    matches = []
+    for (part, passage), claim_offsets, passage_offsets in rows if marks_matches else ():
+        matches.append(shared_chars(part.text, passage.text)[last_chars(claim_offsets)])
+        matches.append(shared_chars(passage.text, part.text)[last_chars(passage_offsets)])
+    n_tokens = sum(map(len, [*encoding.claim_offsets, *encoding.passage_offsets]))
+    articles = [passage.article for _, passage in pairs]
+
+    def tensor(values: object, dtype: torch.dtype = torch.long) -> Tensor:
+        return torch.as_tensor(values, dtype=dtype, device=device)
+
+    return Batch(
+        states=encoding.states.to(device),
+        matches=tensor(
+            np.concatenate(matches) if matches else np.zeros(n_tokens),
+            torch.float32,
+        ),
+        claim_lengths=tensor([len(offsets) for offsets in encoding.claim_offsets]),
+        passage_lengths=tensor([len(offsets) for offsets in encoding.passage_offsets]),
+        sentence_ids=tensor(sentence_ids),
+        part_ids=tensor([i for i, part in enumerate(parts) for _ in part.passages]),
+        sources=tensor(
+            [facts.vector(a) if facts else [0.0] * SOURCE_WIDTH for a in articles],
+            torch.float32,
+        ),
+        credibility=tensor([article.credibility for article in articles], torch.float32),
+        state_rows=None if encoding.state_rows is None else encoding.state_rows.to(device),
+        summaries=None if encoding.summaries is None else encoding.summaries.to(device),
+        stances=None if encoding.stances is None else encoding.stances.to(device),
+        claim_sentence_ids=tensor(claim_sentence_ids),
+        domains=tensor([known.domains.get(name, 0) for x in parts for name in domains_of(x)]),
+        speakers=tensor([known.speakers.get(speaker_of(part), 0) for part in parts]),
+        ngram_logits=tensor(ngrams.logits(parts), torch.float32) if ngrams.weights else None,
+    )
+
+
+def shared_chars(text: str, other: str) -> NDArray[np.bool_]:
+    """For each character, whether its word is in the other text."""
+    terms = find_terms(other)
+    shared = np.zeros(len(text), dtype=bool)
+    for word in WORD.finditer(text):
+        shared[word.start() : word.end()] = to_term(word.group()) in terms
+    return shared
+
+
+def _sentence_ids(texts: list[tuple[list[int], Offsets]]) -> Offsets:
+    """texts: For each, where its sentences start, and its tokens."""
+    ids = np.full((len(texts), max(1, *(len(offsets) for _, offsets in texts))), -1)
+    for row, (starts, offsets) in zip(ids, texts, strict=True):
+        row[: len(offsets)] = np.searchsorted(starts, last_chars(offsets), side="right") - 1
+    return ids

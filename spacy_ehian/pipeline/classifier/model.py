@@ -1,0 +1,123 @@
+"""The thinc model of a classifier, which gives a claim any labels and ranks by attention."""
+
+import json
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import asdict, replace
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from ...baselines.ngrams import NgramModel
+from ...baselines.passage_selection import select_passages
+from ...baselines.passages import Part
+from ...baselines.simple import SVM, Linear
+from ...baselines.vocabulary import Vocabulary
+from ...encoders.base import Encoder, Encoding, Pair
+from ...network.base import Network
+from ...network.settings import Settings
+from ...network.types import Sizes
+from ...schema.claims import Article, Claim
+from ...schema.sources import SOURCE_WIDTH, UNKNOWN_CREDIBILITY
+from ...text.selection import Selector
+from ..model import LabelledClaim, Scores, VerifierModel
+from ..verdicts import PartVerdict
+from .decoding import decode_parts
+from .features import make_batch
+
+# Stands in for the articles of a system that reads none.
+_BLANK = Article(0, "", "", None, UNKNOWN_CREDIBILITY)
+_FLOOR = 1e-12
+
+
+class ClassifierModel(VerifierModel[Part]):
+    def __init__(
+        self, encoder: Encoder, selector: Selector, system: type[Network], settings: Settings
+    ) -> None:
+        super().__init__(encoder, selector, settings)
+        self.system, self.system_name = system, system.__name__
+        self.reads_articles = system.reads_articles
+        self.has_layers = not issubclass(system, Linear)
+        self.vocabulary = Vocabulary()
+        self.ngrams = NgramModel()
+
+    def read_claim(self, claim: Claim) -> Iterable[Part]:
+        if not self.reads_articles:
+            claim = replace(claim, articles=(_BLANK,))
+        return select_passages(
+            claim, self.selector, self.encoder, self.system.reads_whole_claims
+        )
+
+    def pairs_of(self, inputs: Sequence[Part]) -> list[Pair]:
+        return [Pair(part.text, passage.text) for part in inputs for passage in part.passages]
+
+    def sizes_of(self, inputs: Sequence[Part]) -> list[int]:
+        return [
+            part.n_pieces + passage.n_pieces for part in inputs for passage in part.passages
+        ]
+
+    def make_network(self, n_labels: int) -> nn.Module:
+        names = len(self.vocabulary.domains), len(self.vocabulary.speakers)
+        return self.system(
+            self.settings, Sizes(self.encoder.width, SOURCE_WIDTH, n_labels, *names)
+        )
+
+    def make_batch(self, inputs: Sequence[Part], encoding: Encoding) -> Any:
+        facts = self.facts if self.settings.use_sources else None
+        # An encoder that reads both texts as one is told which words they share.
+        marks_matches = self.reads_stances or encoding.summaries is not None
+        device = self.network.temperature.device
+        return make_batch(
+            inputs, encoding, self.vocabulary, self.ngrams, facts, marks_matches, device
+        )
+
+    def decode(self, scores: Scores[Part]) -> Iterator[list[PartVerdict]]:
+        return ([verdict] for verdict in decode_parts(scores))
+
+    def combine(self, probs: Tensor) -> Tensor:
+        return probs.mean(0)
+
+    def loss(self, claims: Sequence[LabelledClaim], scores: Scores[Part]) -> Tensor:
+        """Eq. 13."""
+        output = scores.output
+        if output.passage_probs is not None:
+            sizes = [len(self.sizes_of(claim.inputs)) for claim in claims]
+            log_probs = [_log(pairs).mean(0) for pairs in output.passage_probs.split(sizes)]
+        else:
+            probs = output.probs if output.own_probs is None else output.own_probs
+            by_claim = probs.split([len(claim.inputs) for claim in claims])
+            log_probs = [_log(self.combine(parts)) for parts in by_claim]
+        device = output.probs.device
+        labels = torch.tensor([claim.label for claim in claims], device=device)
+        weights = torch.tensor([claim.weight for claim in claims], device=device)
+        return functional.nll_loss(torch.stack(log_probs), labels, reduction="none") @ weights
+
+    def prepare(self, claims: Iterable[LabelledClaim], label_weights: Sequence[float]) -> None:
+        if not (self.settings.ngrams or self.system.embeds_names):
+            return
+        pairs = [(part, claim.label) for claim in claims for part in claim.inputs]
+        parts, labels = [part for part, _ in pairs], [label for _, label in pairs]
+        if self.system.embeds_names:
+            self.vocabulary = Vocabulary.learn(parts, self.settings)
+        if self.settings.ngrams:
+            is_svm = self.system is SVM
+            self.ngrams = NgramModel.fit(parts, labels, label_weights, self.settings, is_svm)
+
+    def extra_files(self) -> dict[str, bytes]:
+        documents = {}
+        if self.system.embeds_names:
+            documents["vocabulary.json"] = asdict(self.vocabulary)
+        if self.settings.ngrams:
+            documents["ngrams.json"] = self.ngrams.to_json()
+        return {name: json.dumps(value).encode() for name, value in documents.items()}
+
+    def load_extra_files(self, files: Mapping[str, bytes]) -> None:
+        if self.system.embeds_names:
+            self.vocabulary = Vocabulary(**json.loads(files["vocabulary.json"]))
+        if self.settings.ngrams:
+            self.ngrams = NgramModel(**json.loads(files["ngrams.json"]))
+
+
+def _log(probs: Tensor) -> Tensor:
+    return ((probs + _FLOOR) / (1 + _FLOOR)).log()

@@ -1,0 +1,1 @@
+"""The default model in a pipeline: windows in, stances and evidence out."""

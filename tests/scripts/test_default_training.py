@@ -1,0 +1,78 @@
+"""The workflow that rebuilds the default model, on a tiny encoder."""
+
+import shutil
+
+import pytest
+import srsly
+import torch
+from helpers import ROWS, needs_data, results, tiny_config, verify, write
+from safetensors.torch import load_file
+from thinc.api import Config
+
+from benchmarks import accuracy
+from scripts.default_model import checkpoints, reader, train
+
+
+@pytest.fixture
+def rebuild(tiny_encoder, tmp_path):
+    (tmp_path / "mixture").mkdir()
+    gold = {"article": 0, "start": 34, "end": 60, "stance": "supports"}
+    write(tmp_path / "mixture/sample.jsonl", {**ROWS[0], "gold_evidence": [gold]}, *ROWS[1:])
+    settings = {"encoder": tiny_config(tiny_encoder)["model"]["encoder"], "dropout": 0.0}
+
+    def run(passes=80):
+        rates = {"adapter_rate": 0.003, "network_rate": 0.003, "batch_pieces": 300}
+        rates |= {"start_batches": 2, "start_passes": 2, "start_rate": 0.003}
+        recipe = {
+            "seed": 0,
+            "model": settings,
+            "schedule": {"rank": 2, "first_layer": 0, "n_full_layers": 1, **rates},
+            "passes": {"sample": passes},
+            "ranker": {"sample": 1},
+        }
+        Config({"recipe": recipe}).to_disk(tmp_path / "recipe.cfg")
+        weights = tmp_path / "weights.safetensors"
+        train.main(tmp_path / "recipe.cfg", tmp_path, tmp_path / "kept", weights)
+        return weights, settings
+
+    return run
+
+
+def test_the_weights_hold_what_was_learned(rebuild):
+    nlp = accuracy.load(*rebuild())
+    for row in ROWS:
+        assert verify(nlp, row["claim"], row["articles"])._.veracity.label == row["label"]
+    adapted = results(verify(nlp))
+    nlp.get_pipe("ehian").model.encoder.fetch()
+    assert results(verify(nlp)) != adapted
+
+
+def test_an_interrupted_run_goes_on_where_it_stopped(rebuild, monkeypatch, tmp_path):
+    save = checkpoints.save
+
+    def save_and_stop(path, optimizer, n_steps):
+        if n_steps == 5:
+            save(path, optimizer, n_steps)
+            raise KeyboardInterrupt
+
+    expected = {name: tensor.clone() for name, tensor in load_file(rebuild(10)[0]).items()}
+    shutil.rmtree(tmp_path / "kept")
+    monkeypatch.setattr(reader, "_CHECKPOINT_SECONDS", 0)
+    monkeypatch.setattr(checkpoints, "save", save_and_stop)
+    with pytest.raises(KeyboardInterrupt):
+        rebuild(10)
+    monkeypatch.setattr(checkpoints, "save", save)
+    torch.testing.assert_close(load_file(rebuild(10)[0]), expected)
+
+
+@needs_data
+def test_the_benchmark_writes_its_results(rebuild, corpus, tmp_path, monkeypatch):
+    weights, settings = rebuild()
+    load, make_cases = accuracy.load, accuracy.make_cases
+    monkeypatch.setattr(accuracy, "load", lambda weights, _: load(weights, settings))
+    monkeypatch.setattr(accuracy, "make_cases", lambda *given: make_cases(*given)[::40])
+    accuracy.main(corpus, tmp_path / "accuracy.json", weights, "dev", limit=12)
+    found = srsly.read_json(tmp_path / "accuracy.json")
+    assert found["claims"]["claims"]["scifact"] == found["answers"]["qags"]["answers"] == 12
+    assert len(found["behaviour"]) == 17
+    assert (tmp_path / "accuracy.png").stat().st_size > 10_000
