@@ -1,16 +1,17 @@
 """Set a trained network's temperature, so that held-out labels are likeliest."""
 
+import math
 from collections.abc import Sequence
 
 import torch
-from torch import Tensor
+from scipy.optimize import minimize_scalar
 
 from ..network.layers import safe_log
 from ..pipeline.model import LabelledClaim, VerifierModel
 
 # Annotators err, so one confident miss must not decide the temperature.
 MIN_PROBABILITY = 0.01
-_LOG_FACTORS = torch.linspace(-2, 2, 81)
+_MAX_LOG_FACTOR = 3.0
 
 
 def calibrate(model: VerifierModel, claims: Sequence[LabelledClaim]) -> None:
@@ -21,11 +22,13 @@ def calibrate(model: VerifierModel, claims: Sequence[LabelledClaim]) -> None:
         if stated := [part.probs for part in parts if part.is_statement]:
             found.append((safe_log(torch.stack(stated)), claim.label))
 
-    def surprise(log_factor: Tensor) -> float:
+    def surprise(log_factor: float) -> float:
         probs = (
-            model.combine((logs / log_factor.exp()).softmax(-1))[label] for logs, label in found
+            model.combine((logs / math.exp(log_factor)).softmax(-1))[label]
+            for logs, label in found
         )
         # Without a prior, a few claims that are all right would give certainty.
         return float(log_factor**2 - sum((p + MIN_PROBABILITY).log() for p in probs))
 
-    model.network.temperature *= float(min(_LOG_FACTORS, key=surprise).exp())
+    best = minimize_scalar(surprise, bounds=(-_MAX_LOG_FACTOR, _MAX_LOG_FACTOR))
+    model.network.temperature *= math.exp(best.x)
