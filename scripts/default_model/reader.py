@@ -13,8 +13,8 @@ from torch import Tensor
 from spacy_ehian.batches import batched
 from spacy_ehian.encoders.base import Encoding
 from spacy_ehian.encoders.batching import share_out
-from spacy_ehian.encoders.frozen import on_a_thread_each
 from spacy_ehian.encoders.pair import PairEncoder
+from spacy_ehian.encoders.threads import on_a_thread_each
 from spacy_ehian.pipeline.model import LabelledClaim, Scores
 from spacy_ehian.pipeline.reader.model import ReaderModel
 from spacy_ehian.text.windows import Window

@@ -1,19 +1,23 @@
-"""Run DeBERTa v3 on several sequences without padding. The results are those of transformers.
+"""Run DeBERTa v3 from its stored weights, on several sequences without padding.
 
-transformers projects all 512 relative positions in every pass, and gathers a score for each
-pair of tokens. Here positions are projected once, and scored only for the distances that occur.
+The results are those of transformers.
 """
 
-from collections.abc import Callable, Iterator, Sequence
-from typing import Any
+import math
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from typing import Any, NamedTuple
 
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 from torch.nn import functional
 
-# A block of tokens needs fewer distances than all the tokens do.
-_CPU_BLOCK = 96
+from .attention import attend
+from .backbone import MakeLinear, Tokenized
+
 MAX_WINDOW = 1280
+
+Function = Callable[[Tensor], Tensor]
 
 
 def is_deberta_v3(config: Any) -> bool:
@@ -23,173 +27,139 @@ def is_deberta_v3(config: Any) -> bool:
         and getattr(config, "share_att_key", False)
         and set(config.pos_att_type or ()) == {"c2p", "p2c"}
         and not (config.position_biased_input or config.type_vocab_size)
+        and config.hidden_act == config.pooler_hidden_act == "gelu"
+        and getattr(config, "norm_rel_ebd", "") == "layer_norm"
+        and getattr(config, "position_buckets", 0) > 0
         and not getattr(config, "conv_kernel_size", 0)
         and getattr(config, "embedding_size", config.hidden_size) == config.hidden_size
     )
 
 
-class Deberta(nn.Module):
-    """Uses the layers of a transformers model, and none of its forward code."""
+class _Layer(NamedTuple):
+    query: Function
+    key: Function
+    value: Function
+    mix: Function
+    mix_norm: Function
+    widen: Function
+    narrow: Function
+    output_norm: Function
+    position_queries: Tensor
+    position_keys: Tensor
 
-    def __init__(self, model: Any, project: Callable[[nn.Module, Tensor], Tensor]) -> None:
-        """project: Applies a linear layer without its adapters, which positions do not get."""
-        from transformers.models.deberta_v2.modeling_deberta_v2 import make_log_bucket_position
 
-        super().__init__()
-        self.embeddings, self.encoder = model.base_model.embeddings, model.base_model.encoder
-        attention = self.encoder.layer[0].attention.self
-        self._n_heads = attention.num_attention_heads
-        self._scale = (3 * attention.attention_head_size) ** -0.5
-        limit, centre = self.encoder.max_relative_positions, attention.pos_ebd_size
-        self._reach = max(MAX_WINDOW, limit)
-        distances = torch.arange(1 - self._reach, self._reach)
-        if (n_buckets := self.encoder.position_buckets) > 0:
-            distances = make_log_bucket_position(distances, n_buckets, limit).long()
-        rows = (distances + centre).clamp(0, 2 * centre - 1)
-        # The row of each distance from key to query, in rising order.
-        self._rows = rows.to(self.encoder.rel_embeddings.weight.device)
-        table = self.encoder.get_rel_embedding()
-        self._positions = [
-            [
-                (self._heads(project(linear, table)) * self._scale).contiguous()
-                for linear in (layer.attention.self.query_proj, layer.attention.self.key_proj)
-            ]
-            for layer in self.encoder.layer
-        ]
-
-    def forward(
+class Deberta:
+    def __init__(
         self,
-        ids: Tensor,
-        lengths: Sequence[int],
-        tails: Sequence[int],
-        n_full_layers: int | None,
-    ) -> list[Tensor]:
-        """Give the (n_tokens, width) states before the first layer, and after each.
+        config: Any,
+        weights: Mapping[str, Tensor],
+        make_linear: MakeLinear,
+        dtype: torch.dtype,
+        device: torch.device,
+    ) -> None:
+        def stored(name: str) -> list[Tensor]:
+            return [weights[f"{name}.{key}"].to(device, dtype) for key in ("weight", "bias")]
 
-        ids: The sequences end to end.
-        tails: How many of each one's last tokens go on above the first `n_full_layers`.
-            The others keep their states, and serve only as keys and values.
-        """
-        states = self.embeddings.LayerNorm(self.embeddings.word_embeddings(ids))
+        def norm(name: str) -> Function:
+            weight, bias = stored(f"{name}.LayerNorm")
+            settings = {"weight": weight, "bias": bias, "eps": config.layer_norm_eps}
+            return partial(functional.layer_norm, normalized_shape=weight.shape, **settings)
+
+        def positions(name: str) -> Tensor:
+            """Positions are projected once, so they get none of the layer's adapters."""
+            return (
+                self._heads(functional.linear(table, *stored(name))) * self._scale
+            ).contiguous()
+
+        self._n_heads, self._dtype = config.num_attention_heads, dtype
+        self._scale = (3 * config.hidden_size / self._n_heads) ** -0.5
+        # The table of words is half the model, so only the rows that are used are converted.
+        self._words = weights["deberta.embeddings.word_embeddings.weight"].to(device)
+        self._word_norm = norm("deberta.embeddings")
+        table = weights["deberta.encoder.rel_embeddings.weight"].to(device, dtype)
+        table = norm("deberta.encoder")(table)
+        self._rows = _position_rows(config).to(device)
+        self._layers = [
+            _Layer(
+                make_linear(f"{name}.attention.self.query_proj"),
+                make_linear(f"{name}.attention.self.key_proj"),
+                make_linear(f"{name}.attention.self.value_proj"),
+                make_linear(f"{name}.attention.output.dense"),
+                norm(f"{name}.attention.output"),
+                make_linear(f"{name}.intermediate.dense"),
+                make_linear(f"{name}.output.dense"),
+                norm(f"{name}.output"),
+                positions(f"{name}.attention.self.query_proj"),
+                positions(f"{name}.attention.self.key_proj"),
+            )
+            for name in map("deberta.encoder.layer.{}".format, range(config.num_hidden_layers))
+        ]
+        self._pooler, self._classifier = make_linear("pooler.dense"), make_linear("classifier")
+
+    def __call__(
+        self, sequences: Sequence[Tokenized], layers: Sequence[int], n_full_layers: int | None
+    ) -> tuple[Tensor, Tensor]:
+        """Above `n_full_layers` only the claim's tokens go on, and the others serve as keys."""
+        lengths = [len(each.ids) for each in sequences]
+        tails = [each.n_claim_pieces for each in sequences]
+        ids = torch.tensor(
+            [i for each in sequences for i in each.ids], device=self._words.device
+        )
         ends = torch.tensor(lengths).cumsum(0).tolist()
-        tail_rows = [torch.arange(end - n, end) for end, n in zip(ends, tails, strict=True)]
-        rows, found = torch.cat(tail_rows).to(ids.device), [states]
-        for number, layer in enumerate(self.encoder.layer):
-            positions = self._positions[number]
+        rows = torch.cat(
+            [torch.arange(end - n, end) for end, n in zip(ends, tails, strict=True)]
+        )
+        rows = rows.to(ids.device)
+        states = self._word_norm(functional.embedding(ids, self._words).to(self._dtype))
+        found = [states]
+        for number, layer in enumerate(self._layers):
             if n_full_layers is None or number < n_full_layers:
-                states = self._layer(layer, positions, states, states, lengths, lengths)
+                states = self._run(layer, states, states, lengths, lengths)
             else:
-                asking = states.index_select(0, rows)
-                updated = self._layer(layer, positions, asking, states, tails, lengths)
+                updated = self._run(layer, states.index_select(0, rows), states, tails, lengths)
                 states = states.index_copy(0, rows, updated)
             found.append(states)
-        return found
+        firsts = states.detach()[[0, *ends[:-1]]]
+        logits = self._classifier(functional.gelu(self._pooler(firsts)))
+        return torch.cat([found[layer] for layer in layers], -1), logits
 
-    def _layer(
+    def _run(
         self,
-        layer: Any,
-        positions: list[Tensor],
+        layer: _Layer,
         asking: Tensor,
         states: Tensor,
-        n_asking: Sequence[int],
-        lengths: Sequence[int],
+        n_asking: list[int],
+        lengths: list[int],
     ) -> Tensor:
-        attention = layer.attention.self
-        queries = self._heads(attention.query_proj(asking)).split(list(n_asking), 1)
-        keys, values = (
-            self._heads(projection(states)).split(list(lengths), 1)
-            for projection in (attention.key_proj, attention.value_proj)
-        )
-        attended = torch.cat(
-            [
-                self._attend(*sequence, *positions).transpose(0, 1)
-                for sequence in zip(queries, keys, values, strict=True)
-            ]
-        )
-        output = layer.attention.output
-        asking = output.LayerNorm(output.dense(attended.flatten(1)) + asking)
-        return layer.output.LayerNorm(layer.output.dense(layer.intermediate(asking)) + asking)
-
-    def _attend(
-        self,
-        queries: Tensor,
-        keys: Tensor,
-        values: Tensor,
-        position_queries: Tensor,
-        position_keys: Tensor,
-    ) -> Tensor:
-        """All are (heads, n, width). The queries are those of the last tokens."""
-        queries, keys, values = queries.contiguous(), keys.contiguous(), values.contiguous()
-        n_queries, n_keys = queries.shape[1], keys.shape[1]
-        rows = self._rows[self._reach - n_queries : self._reach + n_keys - 1]
-        by_key = _ByDistance.apply(keys, position_queries.index_select(1, rows))
-        bias = _ByDistance.apply(queries, position_keys.index_select(1, rows.flip(0)))
-        # Adding across a transposition is several times slower than copying across it.
-        bias = bias.add_(_Transposed.apply(by_key))
-        if bias.is_cpu and (bias.dtype == torch.bfloat16 or bias.requires_grad):
-            # The fused kernel is no faster in bfloat16 than in float32; this is twice as fast.
-            return bias.baddbmm_(queries, keys.mT, alpha=self._scale).softmax(-1) @ values
-        return functional.scaled_dot_product_attention(
-            queries[None], keys[None], values[None], bias[None], scale=self._scale
-        )[0]
+        attended, centre = [], len(self._rows) // 2
+        for queries, keys, values in zip(
+            self._heads(layer.query(asking)).split(n_asking, 1),
+            self._heads(layer.key(states)).split(lengths, 1),
+            self._heads(layer.value(states)).split(lengths, 1),
+            strict=True,
+        ):
+            rows = self._rows[centre - queries.shape[1] + 1 : centre + keys.shape[1]]
+            by_distance = (
+                layer.position_queries.index_select(1, rows),
+                layer.position_keys.index_select(1, rows.flip(0)),
+            )
+            attended.append(
+                attend(queries, keys, values, *by_distance, self._scale).transpose(0, 1)
+            )
+        asking = layer.mix_norm(layer.mix(torch.cat(attended).flatten(1)) + asking)
+        return layer.output_norm(layer.narrow(functional.gelu(layer.widen(asking))) + asking)
 
     def _heads(self, states: Tensor) -> Tensor:
         return states.unflatten(-1, (self._n_heads, -1)).transpose(0, 1)
 
 
-class _Transposed(torch.autograd.Function):
-    """A transposed copy, whose gradient is a copy too."""
-
-    @staticmethod
-    def forward(context: Any, scores: Tensor) -> Tensor:
-        return scores.mT.contiguous()
-
-    @staticmethod
-    def backward(context: Any, gradient: Tensor) -> Tensor:
-        return gradient.mT.contiguous()
-
-
-class _ByDistance(torch.autograd.Function):
-    """Gives (heads, i, j): token i's score for the position n - 1 - i + j.
-
-    content: (heads, n, width)
-    positions: (heads, n + m - 1, width). They get no gradient.
-    """
-
-    @staticmethod
-    def forward(context: Any, content: Tensor, positions: Tensor) -> Tensor:
-        context.save_for_backward(positions)
-        n_heads, length, _ = content.shape
-        scores = content.new_empty(n_heads, length, positions.shape[1] - length + 1)
-        for rows, used in _blocks(scores, positions):
-            found = torch.bmm(content[:, rows].contiguous(), used.mT)
-            scores[:, rows] = _skewed(found)
-        return scores
-
-    @staticmethod
-    def backward(context: Any, gradient: Tensor) -> tuple[Tensor, None]:
-        blocks = []
-        for rows, used in _blocks(gradient, *context.saved_tensors):
-            block = gradient[:, rows]
-            spread = block.new_zeros(*block.shape[:2], used.shape[1])
-            _skewed(spread).copy_(block)
-            blocks.append(torch.bmm(spread, used))
-        return torch.cat(blocks, 1), None
-
-
-def _blocks(scores: Tensor, positions: Tensor) -> Iterator[tuple[slice, Tensor]]:
-    """Yield blocks of tokens, each with the positions that it needs."""
-    _, length, n_others = scores.shape
-    step = _CPU_BLOCK if scores.is_cpu else length
-    for start in range(0, length, step):
-        end = min(start + step, length)
-        # Copied by rows here, or bmm would copy it across a transposition.
-        used = positions[:, length - end : length - start + n_others - 1].contiguous()
-        yield slice(start, end), used
-
-
-def _skewed(scores: Tensor) -> Tensor:
-    """View each row from one column before the last row's, so that nothing is gathered."""
-    n_heads, size, width = scores.shape
-    shape = n_heads, size, width - size + 1
-    return scores.as_strided(shape, (size * width, width - 1, 1), size - 1)
+def _position_rows(config: Any) -> Tensor:
+    """Give the table's row for each distance from key to query. Long distances share rows."""
+    limit = config.max_relative_positions
+    limit = limit if limit > 0 else config.max_position_embeddings
+    reach, half = max(MAX_WINDOW, limit), config.position_buckets // 2
+    distances = torch.arange(1 - reach, reach)
+    sizes = distances.abs()
+    far = ((sizes / half).log() / math.log((limit - 1) / half) * (half - 1)).ceil() + half
+    buckets = torch.where(sizes <= half, sizes, far).long() * distances.sign()
+    return (buckets + config.position_buckets).clamp(0, 2 * config.position_buckets - 1)

@@ -1,49 +1,32 @@
-"""Layers for a model that will not learn: they need less memory, and on a CPU less time."""
+"""Linear layers for a model that will not learn, which on a CPU need less time."""
 
-from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from functools import cache
-from typing import TypeVar
 
 import torch
-from threadpoolctl import ThreadpoolController
 from torch import Tensor, nn
 from torch.nn import functional
 
 from .device import fastest_dtype
 
-Item = TypeVar("Item")
-Result = TypeVar("Result")
-
-# A pass may be this much larger than its thread's share, and the threads still pay.
-_MAX_IMBALANCE = 1.4
 # Only a hint for laying a weight out: a pass may have any number of word pieces.
 _USUAL_ROWS = 512
 
 
 class FrozenLinear(nn.Module):
-    """On one thread, NumPy multiplies float32, which torch does slowly on AMD's CPUs.
-
-    On more, the two libraries' threads would take the cores from one another.
-    """
-
     def __init__(self, weight: Tensor, bias: Tensor | None) -> None:
         super().__init__()
         self._weight, self._bias = weight, bias
 
     def forward(self, inputs: Tensor) -> Tensor:
-        is_plain = inputs.is_cpu and inputs.dtype == torch.float32 and not inputs.requires_grad
-        if not is_plain or torch.get_num_threads() > 1:
-            return functional.linear(inputs, self._weight, self._bias)
-        rows = inputs.flatten(0, -2).numpy()
-        outputs = torch.from_numpy(rows @ self._weight.numpy().T)
-        if self._bias is not None:
-            outputs += self._bias
-        return outputs.unflatten(0, inputs.shape[:-1])
+        return functional.linear(inputs, self._weight, self._bias)
 
 
 class PackedLinear(nn.Module):
-    """For bfloat16 on a CPU. torch would lay the weight out for oneDNN again in every pass."""
+    """Uses oneDNN, with the weight laid out once. These operators are private to torch.
+
+    In bfloat16, torch would lay the weight out again in every pass. In float32 it would use
+    MKL, which is slow on AMD's processors.
+    """
 
     def __init__(self, weight: Tensor, bias: Tensor | None) -> None:
         super().__init__()
@@ -57,38 +40,18 @@ class PackedLinear(nn.Module):
 
 
 def frozen_linear(weight: Tensor, bias: Tensor | None) -> nn.Module:
-    is_packed = weight.is_cpu and weight.dtype == fastest_dtype(weight.device) == torch.bfloat16
+    is_native = weight.dtype in (torch.float32, fastest_dtype(weight.device))
+    is_packed = weight.is_cpu and is_native and can_pack(weight.dtype)
     return (PackedLinear if is_packed else FrozenLinear)(weight, bias)
 
 
-class StoredEmbedding(nn.Module):
-    """Converts the rows that are asked for, not the table, which is half the model."""
-
-    def __init__(self, table: Tensor, dtype: torch.dtype) -> None:
-        super().__init__()
-        self._table, self._dtype = table, dtype
-
-    def forward(self, ids: Tensor) -> Tensor:
-        return functional.embedding(ids, self._table).to(self._dtype)
-
-
-def on_a_thread_each(
-    run: Callable[[Item], Result], passes: Sequence[Item], sizes: Sequence[int]
-) -> list[Result]:
-    """Share torch's threads out among the passes, if that keeps them all busy."""
-    n_threads = torch.get_num_threads()
-    if max(sizes) * n_threads > _MAX_IMBALANCE * sum(sizes):
-        return list(map(run, passes))
-    # A new thread takes this setting.
-    torch.set_num_threads(1)
+@cache
+def can_pack(dtype: torch.dtype) -> bool:
+    """Whether this torch has the private operators, and they agree with the public one."""
+    weight, inputs = (torch.arange(n * 32).sin().view(n, 32).to(dtype) for n in (48, 5))
+    bias = weight[:, 0].contiguous()
     try:
-        with (
-            _libraries().limit(limits=1, user_api="blas"),
-            ThreadPoolExecutor(n_threads) as pool,
-        ):
-            return list(pool.map(run, passes))
-    finally:
-        torch.set_num_threads(n_threads)
-
-
-_libraries = cache(ThreadpoolController)
+        found = PackedLinear(weight, bias)(inputs)
+        return torch.allclose(found, FrozenLinear(weight, bias)(inputs), rtol=0.02, atol=0.02)
+    except (AttributeError, RuntimeError, TypeError):
+        return False

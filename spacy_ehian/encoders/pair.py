@@ -11,18 +11,18 @@ from typing import Any
 import numpy as np
 import safetensors.torch
 import torch
-from thinc.api import get_torch_default_device
 from torch import Tensor, nn
 
 from .adapters import AdaptedLinear, Adapters, adapted
-from .backbone import Backbone, Tokenized
+from .backbone import Backbone, MakeLinear, PaddedBackbone, Tokenized
 from .base import Encoder, Encoding, Pair, as_offsets
 from .batching import share_out
-from .deberta import MAX_WINDOW, is_deberta_v3
-from .device import fastest_dtype
-from .frozen import frozen_linear, on_a_thread_each
-from .hub import fetch_pretrained, length_limit
+from .deberta import MAX_WINDOW, Deberta, is_deberta_v3
+from .device import Placement, fastest_dtype
+from .frozen import FrozenLinear, frozen_linear
+from .hub import explaining, length_limit, locate, read_model, read_tokenizer, read_weights
 from .lexicon import Lexicon
+from .threads import on_a_thread_each
 
 _NLI_LABELS = ("entailment", "contradiction", "neutral")
 _PRECISIONS = ("auto", "float32", "bfloat16")
@@ -59,6 +59,7 @@ class PairEncoder(Encoder):
         self.hidden_layers = list(hidden_layers)
         self.precision = precision
         self.batch_pieces = int(batch_pieces)
+        self._placement = Placement()
 
     @property
     def max_window(self) -> int:
@@ -66,21 +67,26 @@ class PairEncoder(Encoder):
         return MAX_WINDOW if is_deberta_v3(self._config) else self.max_pieces
 
     def fetch(self) -> None:
-        from transformers import AutoModelForSequenceClassification
+        from transformers import AutoConfig, AutoModelForSequenceClassification
 
-        model, tokenizer = fetch_pretrained(
-            AutoModelForSequenceClassification, self.name, self.revision
-        )
+        folder = locate(self.name, self.revision)
+        with explaining(self.name):
+            config = AutoConfig.from_pretrained(folder, trust_remote_code=False)
+            tokenizer = read_tokenizer(folder)
+            if is_deberta_v3(config):
+                weights = read_weights(folder)
+            else:
+                weights = read_model(AutoModelForSequenceClassification, folder).state_dict()
         settings = {
-            "max_pieces": length_limit(tokenizer, model.config),
+            "max_pieces": length_limit(tokenizer, config),
             "type_ids": "token_type_ids" in tokenizer.model_input_names,
         }
         self._files = {
-            "config.json": model.config.to_json_string(use_diff=False).encode(),
+            "config.json": config.to_json_string(use_diff=False).encode(),
             "tokenizer.json": tokenizer.backend_tokenizer.to_str().encode(),
             "settings.json": json.dumps(settings).encode(),
         }
-        self._build(model.state_dict())
+        self._build(weights)
 
     def adapt(self, adapters: Adapters, n_full_layers: int | None = None) -> None:
         """n_full_layers: If the adapters were trained so, the layers that passages get."""
@@ -99,15 +105,15 @@ class PairEncoder(Encoder):
         """Read through new, trainable adapters for a while, from `first_layer` up."""
         adapters: dict[str, Tensor] = {}
 
-        def make_linear(name: str, weight: Tensor, bias: Tensor | None) -> nn.Module:
+        def make_linear(name: str) -> nn.Module:
             number = re.search(r"\.(\d+)\.", name)
             if number is None or int(number[1]) < first_layer:
-                return frozen_linear(*self._placed(weight, bias))
-            layer = AdaptedLinear(*self._placed(weight, bias), rank)
+                return FrozenLinear(*self._linear_weights(name, {}))
+            layer = AdaptedLinear(*self._linear_weights(name, {}), rank)
             adapters.update(layer.named_parameters(name))
             return layer
 
-        self.model = Backbone(self._config, self._stored, make_linear, self.dtype, self.device)
+        self.model = self._backbone(make_linear)
         self._is_tuning, self.n_full_layers = True, n_full_layers
         try:
             yield adapters
@@ -203,19 +209,24 @@ class PairEncoder(Encoder):
                 f"The encoder {self.name!r} has the labels {sorted(labels)}. The pair "
                 f"encoder needs an NLI model, with {', '.join(_NLI_LABELS)}."
             )
+        if config.is_encoder_decoder:
+            raise ValueError(
+                f"The encoder {self.name!r} has a decoder too, as BART does. The pair encoder "
+                "needs an NLI model without one, such as a DeBERTa, RoBERTa or BERT."
+            )
         self._label_order = [labels[name] for name in _NLI_LABELS]
         settings = json.loads(self._files["settings.json"])
         self.max_pieces = settings["max_pieces"]
         self._has_type_ids = settings["type_ids"]
         self.width = config.hidden_size * len(self.hidden_layers)
-        self._config, self.word_width = config, config.hidden_size
+        self._config = config
         self._set_tokenizer(self._files["tokenizer.json"].decode())
         self._tokenizer.enable_truncation(self.max_window)
 
         # Saving writes these, so a pipeline saved on a bfloat16 machine loses nothing.
         self._stored = {name: tensor.contiguous() for name, tensor in weights.items()}
         self.fingerprint = _fingerprint(self._stored, self.hidden_layers)
-        self.device, self.adapters, self.n_full_layers = get_torch_default_device(), {}, None
+        self.device, self.adapters, self.n_full_layers = self._placement.device, {}, None
         self.dtype = (
             fastest_dtype(self.device)
             if self.precision == "auto"
@@ -225,13 +236,19 @@ class PairEncoder(Encoder):
         vars(self).pop("model", None)
 
     def _frozen_model(self) -> Backbone:
-        def make_linear(name: str, weight: Tensor, bias: Tensor | None) -> nn.Module:
-            return frozen_linear(*self._placed(adapted(name, weight, self.adapters), bias))
+        return self._backbone(
+            lambda name: frozen_linear(*self._linear_weights(name, self.adapters))
+        )
 
-        return Backbone(self._config, self._stored, make_linear, self.dtype, self.device)
+    def _backbone(self, make_linear: MakeLinear) -> Backbone:
+        kind = Deberta if is_deberta_v3(self._config) else PaddedBackbone
+        return kind(self._config, self._stored, make_linear, self.dtype, self.device)
 
-    def _placed(self, weight: Tensor, bias: Tensor | None) -> tuple[Tensor, Tensor | None]:
-        weight = weight.to(self.device, self.dtype)
+    def _linear_weights(self, name: str, adapters: Adapters) -> tuple[Tensor, Tensor | None]:
+        weight = adapted(name, self._stored[f"{name}.weight"], adapters).to(
+            self.device, self.dtype
+        )
+        bias = self._stored.get(f"{name}.bias")
         return weight, None if bias is None else bias.to(weight)
 
 

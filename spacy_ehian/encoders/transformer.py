@@ -9,10 +9,11 @@ from typing import Any
 import torch
 from spacy.tokens import Doc
 from spacy.vocab import Vocab
-from thinc.api import Model, get_torch_default_device
+from thinc.api import Model
 from torch import Tensor
 
 from .base import Encoder, Encoding, Pair, as_offsets
+from .device import Placement
 from .hub import fetch_pretrained, length_limit
 
 # The marks at both ends of a text, and the positions that RoBERTa reserves.
@@ -31,6 +32,7 @@ class TransformerEncoder(Encoder):
 
         self.name = name
         self.fine_tune = fine_tune
+        self._placement = Placement()
         self.revision = revision
         self._model: Any = TransformerModel(name, get_doc_spans)
 
@@ -48,7 +50,7 @@ class TransformerEncoder(Encoder):
 
         # The layer's own loader takes no revision, and would accept pickled weights.
         transformer, tokenizer = fetch_pretrained(AutoModel, self.name, self.revision)
-        transformer = transformer.to(get_torch_default_device(), torch.float32)
+        transformer = transformer.to(self._placement.device, torch.float32)
         vocab_file = getattr(tokenizer, "vocab_file", None)
         vocab = Path(vocab_file).read_bytes() if vocab_file else None
         self._model.attrs["set_transformer"](

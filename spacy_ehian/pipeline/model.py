@@ -12,6 +12,7 @@ from torch import Tensor, nn
 
 from ..encoders.base import Encoder, Encoding, Offsets, Pair, Pieces
 from ..encoders.cache import StateCache
+from ..encoders.device import Placement
 from ..network.settings import Settings
 from ..schema.claims import Claim
 from ..schema.sources import SourceFacts
@@ -75,6 +76,7 @@ class VerifierModel(Model[Sequence[Input], Any]):
         self.selector = selector
         self.settings = settings
         self.facts = SourceFacts()
+        self._placement = Placement()
         self._states: StateCache | None = None
         self._inputs: dict[Claim, list[Input]] | None = None
 
@@ -151,6 +153,7 @@ class VerifierModel(Model[Sequence[Input], Any]):
             network.load_state_dict(weights)
         layer = PyTorchWrapper_v3(
             network,
+            device=self._placement.device,
             convert_inputs=_convert_inputs,
             convert_outputs=_convert_outputs,
             serialize_model=save_weights,

@@ -19,11 +19,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from threadpoolctl import threadpool_info
 
-from spacy_ehian.encoders.adapters import AdaptedLinear
-from spacy_ehian.encoders.backbone import Backbone, Tokenized
+from spacy_ehian.encoders.backbone import Tokenized
 from spacy_ehian.encoders.base import Pair
 from spacy_ehian.encoders.batching import share_out
+from spacy_ehian.encoders.deberta import Deberta, is_deberta_v3
 from spacy_ehian.encoders.device import fastest_dtype
+from spacy_ehian.encoders.frozen import FrozenLinear
 
 ENCODERS = ["Static", "Transformer", "Pair"]
 
@@ -141,6 +142,7 @@ def test_deberta_gives_its_own_results_and_gradients(length):
         position_buckets=8,
         pos_att_type=["p2c", "c2p"],
         position_biased_input=False,
+        norm_rel_ebd="layer_norm",
     )
     model, cpu = DebertaV2ForSequenceClassification(config).eval(), torch.device("cpu")
     ids = [torch.randint(1, 50, (size,)) for size in (length, length // 2 + 1)]
@@ -149,13 +151,15 @@ def test_deberta_gives_its_own_results_and_gradients(length):
     first, last = (torch.cat([each.hidden_states[n][0] for each in expected]) for n in (1, 2))
 
     def build(dtype):
-        def make_linear(name, weight, bias):
-            return AdaptedLinear(weight.to(dtype), bias.to(dtype), rank=1)
+        def make_linear(name):
+            layer = model.get_submodule(name)
+            return FrozenLinear(layer.weight.to(dtype), layer.bias.to(dtype))
 
-        return Backbone(config, model.state_dict(), make_linear, dtype, cpu)
+        weights = dict(model.named_parameters())
+        return Deberta(config, weights, make_linear, dtype, cpu)
 
-    backbone = build(torch.float32)
-    norm = backbone.model.deberta.embeddings.LayerNorm.weight.requires_grad_()
+    backbone, norm = build(torch.float32), model.deberta.embeddings.LayerNorm.weight
+    assert is_deberta_v3(config)
     states, logits = backbone(sequences, [2], None)
     torch.testing.assert_close(states, last, atol=1e-4, rtol=0)
     torch.testing.assert_close(
