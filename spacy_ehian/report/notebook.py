@@ -13,17 +13,23 @@ from .page import Page, make_page
 
 
 def render(
-    docs: Doc | Iterable[Doc], *, sources: Mapping[str, float] | str | Path | None = None
+    docs: Doc | Iterable[Doc],
+    *,
+    sources: Mapping[str, float] | str | Path | None = None,
+    title: str | None = None,
 ) -> Page:
     """Give the report as a string of HTML, which a notebook shows.
 
-    sources: The pipeline's table. A Doc keeps the credibility only of the articles it cites.
+    sources: The pipeline's table of credibility. Without it, the report knows the credibility
+        only of the articles that gave evidence.
+    title: The page's heading.
     """
-    claims = map(_claim, [docs] if isinstance(docs, Doc) else docs)
-    return make_page(claims, None if sources is None else read_credibility_table(sources))
+    claims = map(_as_claim, [docs] if isinstance(docs, Doc) else docs)
+    table = None if sources is None else read_credibility_table(sources)
+    return make_page(claims, table, title=title)
 
 
-def _claim(doc: Doc) -> dict[str, Any]:
+def _as_claim(doc: Doc) -> dict[str, Any]:
     error = doc.user_data.get(ERROR_KEY)
     if get_value("veracity", doc) is None and not error:
         raise ValueError(f"The claim {doc.text[:60]!r} has no verdict. Run the pipeline on it.")

@@ -1,106 +1,50 @@
-"""The report, in a real browser where there is one."""
+"""The report's data, which needs no browser."""
 
-import shutil
+import json
+import re
 
 import pytest
-from helpers import ROWS, SAMPLE, invoke, sample_docs, verify, write
+from helpers import ROWS, SAMPLE, invoke, sample_docs, verify
 from hypothesis import given
 from hypothesis import strategies as st
+from results import BRIDGE, HARBOUR, RUMOUR, TABLE, abstained, draft, judged, queue, statement
 
 from spacy_ehian import render
-from spacy_ehian.report.marks import describe_articles
+from spacy_ehian.report.contents import gather
+from spacy_ehian.report.layout import lay_out
+from spacy_ehian.report.names import file_name, link, publisher, without_folders
+from spacy_ehian.report.page import make_page
 
 
-@pytest.fixture(scope="module")
-def browser():
-    if not (path := shutil.which("chromium") or shutil.which("google-chrome")):
-        pytest.skip("needs Chromium")
-    from playwright.sync_api import sync_playwright
-
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path)
+def data_of(page):
+    return json.loads(re.search('type="application/json">(.*?)</script>', page, re.S)[1])
 
 
-@pytest.fixture
-def show(browser):
-    page, faults = browser.new_page(viewport={"width": 360, "height": 700}, offline=True), []
-    page.on("request", lambda request: faults.append(request.url))
-    page.on("pageerror", lambda error: faults.append(error))
-    page.on("dialog", lambda dialog: faults.append(dialog.message) or dialog.dismiss())
-    yield lambda html: page.set_content(html) or page
-    page.close()
-    assert faults == []
+def displayed(text):
+    """Give the characters that the page draws, block by block and cell by cell."""
+    layout = lay_out(text)
+    hidden = {i for *span, kind in layout["styles"] if kind == "hidden" for i in range(*span)}
+    for block in layout["blocks"]:
+        yield block.get("marker", "")
+        for row in block.get("rows", [[(block["start"], block["end"])]]):
+            yield from ("".join(text[i] for i in range(*c) if i not in hidden) for c in row)
 
 
-def shown(page):
-    return page.locator("article:not([hidden])").evaluate_all(
-        "all => all.map(own => [own.dataset.label, Number(own.dataset.score)])"
-    )
-
-
-def test_marks_and_sources(show, tiny_path, tmp_path):
+def test_annotate_writes_the_claims_and_their_articles(tiny_path, tmp_path):
     invoke("annotate", SAMPLE, "-m", tiny_path, "-o", tmp_path / "r.html")
-    page = show((tmp_path / "r.html").read_text())
-    assert page.text_content("h1") == "6 claims"
-    assert page.locator("h2").all_text_contents() == [row["claim"] for row in ROWS]
-    library, mill, _, water = page.locator("article").all()[1:5]
-    assert "900,000" in library.locator("h2 mark.contradicted").all_text_contents()
-    assert library.locator("blockquote").text_content() == ROWS[1]["articles"][0]["text"]
-    lines = mill.locator("blockquote mark").evaluate_all(
-        "all => all.map(own => own.dataset.note + ' '"
-        " + getComputedStyle(own).textDecorationStyle)"
-    )
-    assert set(lines) == {"supports solid", "refutes wavy"}
-    assert "ennerby-health.example credibility 0.9" in " ".join(water.text_content().split())
+    data = data_of((tmp_path / "r.html").read_text("utf8"))
+    texts = [text["text"] for text in data["texts"]]
+    for claim, row in zip(data["claims"], ROWS, strict=True):
+        assert texts[claim["text"]] == row["claim"]
+        stored = [texts[data["articles"][number]["text"]] for number in claim["articles"]]
+        assert stored == [article["text"] for article in row["articles"]]
 
 
-def test_2000_claims_filter_and_sort(show, nlp):
-    page = show(render((list(nlp.pipe(sample_docs(nlp))) * 334)[:2000]))
-    given = shown(page)
-    page.uncheck("[value=refuted]")
-    page.select_option("[name=order]", "least")
-    kept = [own for own in given if own[0] != "refuted"]
-    assert shown(page) == sorted(kept, key=lambda own: own[1])
-    page.select_option("[name=order]", "verdict")
-    assert list(dict(shown(page))) == ["supported", "mixed", "unverified"]
-    page.fill("[name=words]", "VIOLIN odile")
-    assert page.text_content("output") == "333 shown"
-    page.fill("[name=score]", "1.1")
-    assert shown(page) == []
-
-
-def test_text_stays_text_and_fits_a_phone(show, tiny_path, tmp_path):
-    attack = (
-        '</script><script>alert(1)</script>"><img src=x onerror=alert(1)>{{7*7}}' + "w" * 200
-    )
-    articles = [
-        {"text": attack, "title": attack, "source": source, "file": attack}
-        for source in ("javascript:alert(1)", " JaVaScRiPt:alert(1)", attack)
-    ]
-    row = {"id": attack, "claim": attack, "question": attack, "articles": articles}
-    path = write(tmp_path / "in", row, {"claim": attack, "articles": [{attack: 1}]})
-    invoke("annotate", path, "-m", tiny_path, "-o", tmp_path / "r.html")
-    page = show((tmp_path / "r.html").read_text())
-    assert page.locator("h2").all_text_contents() == [attack] * 2
-    assert page.locator("main a, main img, main script").count() == 0
-    page.evaluate("document.querySelectorAll('details').forEach(own => own.open = true)")
-    widths = page.locator("html, article").evaluate_all(
-        "all => all.map(own => own.scrollWidth)"
-    )
-    assert max(widths) <= 360
-
-
-def test_in_a_notebook(show, nlp):
-    frame = show(render(nlp.pipe(sample_docs(nlp)))._repr_html_()).frame_locator("iframe")
-    frame.locator("[value=refuted]").uncheck()
-    assert frame.locator("output").text_content() == "3 shown"
-
-
-def test_only_web_addresses_are_links(nlp):
-    sources = ["https://a.example/?b&c", "javascript:alert(1)"]
-    page = render(verify(nlp, "<b>", [{"text": f"<i>{s}", "source": s} for s in sources]))
-    assert page.count("href=") == page.count('href="https://a.example/?b&amp;c"') == 1
-    assert "<i>" not in page
+def test_render_takes_a_doc_its_sources_and_a_title(nlp):
+    doc = verify(nlp, "The mill is red.", [{"text": "It is red.", "source": "a.example"}])
+    page = render(doc, sources={"a.example": 0.5}, title="/home/ann/mill.md")
+    assert "<title>mill.md</title>" in page
+    assert data_of(page)["articles"][0]["credibility"] == 0.5
 
 
 def test_a_doc_with_no_verdict_is_an_error(nlp):
@@ -108,26 +52,177 @@ def test_a_doc_with_no_verdict_is_an_error(nlp):
         render(sample_docs(nlp))
 
 
-@given(
-    st.text("ab \n😀", min_size=1, max_size=9),
-    st.integers(1, 900),
-    st.lists(st.tuples(st.floats(0, 0.99), st.integers(1, 40), st.booleans()), max_size=5),
-)
-def test_exactly_the_evidence_is_marked(unit, n_units, places):
-    text = unit * n_units
-    hits = [
-        {
-            "article": 0,
-            "start": (start := int(share * len(text))),
-            "end": min(start + length, len(text)),
-            "stance": "supports" if supports else "refutes",
-            "credibility": 0.5,
-        }
-        for share, length, supports in places
+def test_a_shared_article_is_stored_once():
+    article = {"text": "The mill is red. " * 6000}
+    red = statement("supported", supports={0: "The mill is red."})
+    claims = [judged(f"Claim {n}.", [dict(article)], red) for n in range(200)]
+    growth = len(make_page(claims, {})) - len(make_page(claims[:1], {}))
+    assert growth < 600 * len(claims)
+
+
+def test_no_folder_of_an_absolute_path_is_in_the_page():
+    articles = [
+        {"text": "Red.", "source": "/home/ann lee/a.txt", "title": "/home/ann lee/a.txt"}
     ]
-    [article] = describe_articles([{"text": text}], hits, {})
-    assert any(piece.text for piece in article["pieces"])
-    for stance in ("supports", "refutes"):
-        marked = {i for h in hits if h["stance"] == stance for i in range(h["start"], h["end"])}
-        found = [piece.text for piece in article["pieces"] if stance in (piece.kind or "")]
-        assert "".join(found) == "".join(text[i] for i in sorted(marked))
+    claim = judged("Red.", articles, statement("unverified"), id="/home/ann lee/draft.md")
+    page = make_page([*queue(), claim], TABLE, title=r"C:\Users\ann lee\claims.csv")
+    assert "ann lee" not in page
+
+
+@pytest.mark.parametrize(
+    ("name", "shown"),
+    [
+        ("/home/ann/a b.pdf", "a b.pdf"),
+        (r"C:\Users\ann\a.pdf", "a.pdf"),
+        (r"\\server\share\a.pdf", "a.pdf"),
+        ("file:///home/ann/a.pdf", "a.pdf"),
+        ("~/desk/a.pdf", "a.pdf"),
+        ("pages/a.pdf", "pages/a.pdf"),
+        ("https://a.example/b/c", "https://a.example/b/c"),
+        ("//a.example/b", "//a.example/b"),
+    ],
+)
+def test_file_names(name, shown):
+    assert file_name(name) == shown
+    assert without_folders(f"The file {name} is bad.") == f"The file {shown} is bad."
+
+
+def test_a_message_keeps_the_words_between_its_paths():
+    message = (
+        "/Users/J. Lee/My Files/a.csv, line 3: The file /srv/v1.2/b.pdf is not in /srv/pages. "
+        "Correct it, and/or give 1 / 2."
+    )
+    assert without_folders(message) == (
+        "a.csv, line 3: The file b.pdf is not in pages. Correct it, and/or give 1 / 2."
+    )
+
+
+@pytest.mark.parametrize(
+    ("source", "name", "is_link"),
+    [
+        ("https://www.gazette.example/a?b&c", "gazette.example", True),
+        ("https://gazette.example@other.example/", "other.example", True),
+        ("https://other.example\\@gazette.example/", "gazette.example", False),
+        ("gazette.example/a", "gazette.example", False),
+        ("Valley Census", "Valley Census", False),
+        ("javascript:alert(1)", "javascript:alert(1)", False),
+    ],
+)
+def test_publishers_and_links(source, name, is_link):
+    assert (publisher(source), link(source)) == (name, source if is_link else None)
+
+
+def test_a_source_is_rated_not_rated_or_not_known():
+    def ratings(table):
+        articles = [BRIDGE, HARBOUR, RUMOUR, {"text": "Red.", "credibility": 0.5}]
+        found = statement("supported", supports={0: "Work began", 1: "The board"})
+        stored = gather([judged("A claim.", articles, found)], table)["articles"]
+        return [each.get("credibility", each.get("unrated") and "not rated") for each in stored]
+
+    assert ratings(TABLE) == [0.8, "not rated", 0.1, 0.5]
+    assert ratings(None) == [0.8, "not rated", None, 0.5]
+
+
+@pytest.mark.parametrize(
+    ("articles", "message"),
+    [
+        ([], "There were no articles to read."),
+        ([" "], "Its only article is empty."),
+        ([RUMOUR], "Its only article is the page where the claim appeared"),
+        ([RUMOUR, ""], "Each of its articles is empty, or the page where the claim appeared"),
+    ],
+)
+def test_the_true_reason_for_no_articles(articles, message):
+    claim = abstained("A claim.", articles, "no_articles", url=RUMOUR["source"])
+    assert gather([claim], {})["claims"][0]["message"].startswith(message)
+
+
+@pytest.mark.parametrize(
+    ("after", "answer"),
+    [
+        ("\nA: No. It costs £2.\nQ: Is it far?\nA: Yes.", "\nA: No. It costs £2."),
+        ("\n\nNo.\n\nOpening hours\n\nAll day.", "\n\nNo."),
+        (" No. Is it far? Yes.", " No."),
+        (" Is it far? Nobody knows.", ""),
+        ("", ""),
+    ],
+)
+def test_a_question_is_marked_with_its_answer(after, answer):
+    text = f"Is parking free?{after}"
+    found = statement("refuted", refutes={0: "Is parking free?"})
+    [hit] = gather([judged("It is free.", [{"text": text}], found)], {})["claims"][0][
+        "evidence"
+    ]
+    assert text[hit["start"] : hit["end"]] == f"Is parking free?{answer}"
+
+
+def test_evidence_names_its_sheet_and_row():
+    claim = judged("Red.", [{"text": "Red."}], statement("supported", supports={0: "Red."}))
+    claim["evidence"][0] |= {"sheet": "Mills", "row": 7}
+    assert gather([claim], {})["claims"][0]["evidence"][0]["place"] == "sheet Mills, row 7"
+
+
+def test_corrections_outlive_new_verdicts_but_not_new_text():
+    def key(text, article, label):
+        return gather([judged(text, [{"text": article}], statement(label))], {})["key"]
+
+    assert key("Red.", "Blue.", "refuted") == key("Red.", "Blue.", "unverified")
+    assert len({key(text, other, "refuted") for text in "ab" for other in "ab"}) == 4
+
+
+def test_without_scripts_the_verdicts_are_listed():
+    listed = re.search("<noscript>(.*)</noscript>", make_page([draft()], TABLE), re.S)[1]
+    assert "<li><b>refuted</b>: It opened in May 1932.</li>" in listed
+
+
+@pytest.mark.parametrize(
+    ("text", "shown"),
+    [
+        ("A **b** _c_ `` d`e `` [f](g_(h)) ~~i~~.", ["A b c  d`e  f i."]),
+        ("2*3*4 and snake_case_name", ["2*3*4 and snake_case_name"]),
+        ("# A\nb\nc\n\n1. d\n> e", ["A", "b\nc", "1.", "d", "e"]),
+        ("a | b\n--|--\n1 \\| 2 | *3*\nProse.", ["a", "b", "1 \\| 2", "3", "Prose."]),
+        ("```sh\n# *a*\n```", ["# *a*\n"]),
+    ],
+)
+def test_markdown_is_laid_out(text, shown):
+    assert list(filter(None, displayed(text))) == shown
+
+
+def test_only_lines_broken_by_a_margin_are_joined():
+    line = "The harbour board met six times in the year and said that"
+    for following, n_joined in (("Marrowby", 1), ("HOST: Did it?", 0), ("- a", 0)):
+        assert len(lay_out(f"{line}\n{following}")["styles"]) == n_joined
+
+
+_MARKDOWN = [
+    "a",
+    "7",
+    "😀",
+    " ",
+    "\n",
+    "\r\n",
+    "\f",
+    "*",
+    "**",
+    "_",
+    "`",
+    "~~",
+    "|",
+    "# ",
+    "- ",
+]
+
+
+@given(st.lists(st.sampled_from([*_MARKDOWN, "1. ", "> ", "[", "]", "\n|-|-|\n"]), max_size=40))
+def test_every_letter_and_digit_is_displayed_in_order(pieces):
+    # With a letter first on its line, a run of backticks never names a code block's language.
+    text = re.sub(r"(?m)(^|\f)([ \t]*(?:```|~~~))", r"\1a\2", "".join(pieces))
+    assert re.findall(r"[^\W_]", "".join(displayed(text))) == re.findall(r"[^\W_]", text)
+
+
+@given(st.text(st.characters() | st.sampled_from(["<", "/", "\ud83d"])))
+def test_any_text_reaches_the_script_whole(text):
+    text += "</script><!--"
+    page = make_page([abstained(text, [], "no_articles")], {}, title=text)
+    assert data_of(page.encode().decode())["texts"][0]["text"] == json.loads(json.dumps(text))
