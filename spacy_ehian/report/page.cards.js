@@ -180,7 +180,8 @@ class DocumentCard extends Card {
       this.page.choose(this.claim.items[item.number - 1 + (offset ?? 0)] ?? item, {
         moveFocus: true,
       });
-      if (!offset) this.panel.focus({ preventScroll: true });
+      // This part of the panel scrolls, so the arrow keys then move through long evidence.
+      if (!offset) set(this.panel.querySelector(".grounds"), { tabindex: -1 }).focus();
     };
   }
 

@@ -1,6 +1,7 @@
 // Run the page: show the filtered claims a page at a time, step through them, and print them.
 
 const CLAIMS_PER_PAGE = 50;
+const MAX_SPACED_TICKS = 80;
 
 // The entries that pass the filters, in order. A correction leaves this as it is, so that a
 // claim never vanishes under its reviewer's hands.
@@ -141,6 +142,7 @@ function drawStatus() {
 function drawOverview() {
   const overview = byId("overview");
   if (!overview.firstChild) {
+    overview.classList.toggle("dense", draft.items.length > MAX_SPACED_TICKS);
     fill(
       overview,
       draft.items.map((item) =>

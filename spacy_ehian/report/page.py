@@ -17,7 +17,11 @@ from .contents import Table, gather
 from .names import file_name
 
 SANDBOX = "allow-scripts allow-downloads allow-popups allow-popups-to-escape-sandbox"
-"""What a frame must allow for the page's filters, its download and its links to work."""
+"""What a frame must allow for the page's filters, its download and its links to work.
+
+If the page around the frame has a Content-Security-Policy, Firefox's download also needs
+`frame-src blob:` in it.
+"""
 
 # They are joined into one script, in which each uses only those before it.
 _SCRIPTS = ("text", "claims", "corrections", "evidence", "cards", "view", "main")
@@ -59,14 +63,14 @@ def make_page(
         today=date.today(),
         contents=contents,
         data=_NOT_IN_SCRIPT.sub(lambda char: f"\\u{ord(char[0]):04x}", data),
-        policy=content_policy(),
+        policy=_content_policy(),
         style=_style(),
         script=_script(),
     )
     return Page(text)
 
 
-def content_policy() -> str:
+def _content_policy() -> str:
     """Give the page's Content-Security-Policy, which allows its one script and one style."""
     return (
         f"default-src 'none'; script-src {_digest(_script())}; "

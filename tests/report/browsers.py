@@ -14,7 +14,7 @@ from contextlib import contextmanager
 
 import pytest
 
-_WAIT_SECONDS = 120
+_WAIT_SECONDS = 60
 _WEBDRIVER_KEYS = {
     "Tab": "\ue004",
     "Enter": "\ue007",

@@ -24,6 +24,10 @@ from spacy_ehian import render
 from spacy_ehian.claim_files.reading import read_rows
 from spacy_ehian.report.page import make_page
 
+only_in_chromium = pytest.mark.parametrize(
+    "browser", [start_chromium], ids=["chromium"], indirect=True
+)
+
 
 @pytest.fixture(
     scope="module", params=[start_chromium, start_firefox], ids=["chromium", "firefox"]
@@ -277,7 +281,17 @@ def test_each_corrected_statement_is_a_line_that_stands_alone(show, tmp_path):
     assert opened.info == {"question": "What changed?"}
 
 
-@pytest.mark.parametrize("browser", [start_chromium], ids=["chromium"], indirect=True)
+@only_in_chromium
+def test_dark_mode_is_for_the_screen_alone(show):
+    page = show([draft()])
+    colours = []
+    for media, scheme in (("screen", "dark"), ("print", "dark"), ("null", "light")):
+        page.page.emulate_media(media=media, color_scheme=scheme)
+        colours.append(page.js("getComputedStyle(document.body).backgroundColor"))
+    assert colours == ["rgb(22, 24, 28)", "rgb(255, 255, 255)", "rgb(255, 255, 255)"]
+
+
+@only_in_chromium
 def test_train_takes_the_download_as_it_is(show, tiny_encoder, tmp_path):
     page = show(queue())
     page.click(".rest")
@@ -363,9 +377,13 @@ def test_text_stays_text_and_fits_a_phone(show):
     assert page.each(".panel", "it.checkVisibility()") == [False]
 
 
-def test_in_a_notebook_where_nothing_can_be_stored(show, nlp):
+def test_in_a_sandboxed_frame_where_nothing_can_be_stored(show, nlp):
     docs = list(nlp.pipe(sample_docs(nlp)))
-    page = show(f'<meta charset="utf-8">{render(docs)._repr_html_()}')
+    # A frame inherits the policy of the page around it, as it does from a server's.
+    policy = "default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; "
+    policy += "img-src data:; frame-src blob:"
+    head = f'<meta http-equiv="Content-Security-Policy" content="{policy}">'
+    page = show(f'<meta charset="utf-8">{head}{render(docs)._repr_html_()}')
     page.enter_frame()
     page.click("article .id")
     page.click(".confirm")
