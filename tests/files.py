@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import zipfile
 
 from helpers import ROWS, invoke
 from openpyxl import Workbook
@@ -11,6 +12,8 @@ from pypdf.generic import DictionaryObject, NameObject, StreamObject
 
 from spacy_ehian.claim_files.reading import ClaimFile
 from spacy_ehian.claim_files.records import ReadOptions
+from spacy_ehian.text.articles import usable_articles
+from spacy_ehian.text.segments import split_segments
 
 # The sample, with a row for each claim and article.
 LONG = [
@@ -57,21 +60,62 @@ def as_dicts(table):
 
 
 def save_pdf(path, *pages, password=None):
+    """Save each text on a page, with a line for each of its lines."""
+    return draw_pdf(path, *(shown(page, 40, 760) for page in pages), password=password)
+
+
+def shown(text, x, y, size=10, settings=""):
+    """Give the operators that show a text, with its first baseline at a point."""
+    lines = " T* ".join(f"({line}) Tj" for line in text.splitlines())
+    return f"q BT /F1 {size} Tf {1.2 * size} TL {settings} {x} {y} Td {lines} ET Q "
+
+
+def draw_pdf(path, *pages, password=None):
     def names(**entries):
         return DictionaryObject({NameObject(f"/{k}"): v for k, v in entries.items()})
 
     font = names(Subtype=NameObject("/Type1"), BaseFont=NameObject("/Helvetica"))
     writer = PdfWriter()
-    for text in pages:
+    for operators in pages:
         page, content = writer.add_blank_page(600, 800), StreamObject()
-        lines = " T* ".join(f"({line}) Tj" for line in text.splitlines())
-        content.set_data(f"BT /F1 10 Tf 12 TL 40 760 Td {lines} ET".encode())
-        page.replace_contents(content)
+        content.set_data(operators.encode("latin-1"))
+        page.replace_contents(content.flate_encode())
         page[NameObject("/Resources")] = names(Font=names(F1=font))
     if password:
         writer.encrypt(password)
     writer.write(path)
     return path
+
+
+def save_docx(path, body, **parts):
+    """parts: The content of others, such as styles and footnotes."""
+    office = "http://schemas.openxmlformats.org"
+    spaces = f'xmlns:w="{office}/wordprocessingml/2006/main" xmlns:mc="{office}/compatibility"'
+    links = "".join(
+        f'<Relationship Id="{name}" Type="{office}/relationships/{name}" Target="{name}.xml"/>'
+        for name in parts
+    )
+    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as file:
+        file.writestr("word/_rels/document.xml.rels", f"<Relationships>{links}</Relationships>")
+        for name, content in {"document": f"<w:body>{body}</w:body>", **parts}.items():
+            file.writestr(f"word/{name}.xml", f"<w:{name} {spaces}>{content}</w:{name}>")
+    return path
+
+
+def word_run(text, properties=""):
+    return f'<w:r><w:rPr>{properties}</w:rPr><w:t xml:space="preserve">{text}</w:t></w:r>'
+
+
+def statements(article):
+    """Give an article's segments as the model reads them."""
+    text = article["text"]
+    return [segment.read(text).text for segment in split_segments(text, 1000)]
+
+
+def origin_of(article, words):
+    """Give the place that evidence would name for these words."""
+    [usable] = usable_articles([article], None, {})
+    return usable.origin(usable.text.index(words))
 
 
 def save_html(path, text, url="https://www.herald.example/news/1", title=""):

@@ -1,16 +1,16 @@
 """Make a checked claim out of its records."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from ..pages.reading import read_page
 from ..schema.claims import GOLD_KEYS, MAX_ARTICLES
 from ..schema.labels import meaning_of
 from ..schema.rows import Row, parse_row
-from .attachments import find_attached
+from .attachments import LeaveOut, attached_pages
 from .cells import articles_of, as_text, is_empty, unpack, with_number
 from .columns import Columns, find_columns
 from .records import ReadOptions, Record
@@ -37,30 +37,23 @@ class Assembler:
             needs_articles=self.options.needs_articles,
         )
 
-    def claim_key(self, record: Record) -> tuple[str, ...] | None:
-        """Equal for rows that each give one article of the same claim."""
-        try:
-            columns = self.columns(record.fields)
-        except ValueError:
-            return None
-        names = [own.get("article") or own["file"] for own in columns.of_articles]
-        is_wide = len(names) != len({"file" in own for own in columns.of_articles})
-        holds_list = any(isinstance(unpack(record.fields[name]), list) for name in names)
-        cells = (
-            record.fields.get(columns.of_claim.get(role, ""))
-            for role in ("claim", "id", "question", "speaker")
-        )
-        key = tuple(" ".join(str(as_text(cell) or "").split()) for cell in cells)
-        is_alone = columns.is_native or is_wide or holds_list or not names or not key[0]
-        return None if is_alone else key
-
-    def row(self, records: Sequence[Record], *, with_gold: bool, with_pages: bool) -> Row:
+    def row(
+        self,
+        records: Sequence[Record],
+        *,
+        with_gold: bool,
+        with_pages: bool,
+        leave_out: LeaveOut | None = None,
+    ) -> Row:
         """Give a bad claim as a row with an `error`.
 
         with_pages: Read the attached files. Else they are only looked for.
+        leave_out: Takes the message for each file of an attached folder that cannot be read.
+            Without it, such a file is an error of the claim.
         """
         first, *others = records
         place, files = first.place, list[Path]()
+        attach = partial(self._attach, files, with_pages, leave_out)
         try:
             line: dict[str, Any] = {"articles": []}
             for record in records:
@@ -69,7 +62,7 @@ class Assembler:
                     raise ValueError(record.error)
                 columns = self.columns(record.fields)
                 self._add_claim(line, record.fields, columns, with_gold)
-                articles = self._articles(record.fields, columns, files, with_pages)
+                articles = self._articles(record.fields, columns, attach)
                 line["articles"] += map(with_number, islice(articles, MAX_ARTICLES + 1))
                 if others:
                     # Now, so that an error names the row that has the bad article.
@@ -105,41 +98,57 @@ class Assembler:
                 value = classes[value] if value in range(len(classes)) else None
             if not columns.is_native:
                 value = as_text(value)
-            if role == "claim" and value is None and not columns.is_native:
+            if role == "claim" and not columns.is_native and not (value or line.get(role)):
                 raise ValueError(
-                    f"The claim is missing: {name!r} is empty. Give it on each of its rows."
+                    f"The claim is missing: {name!r} is empty. Give it on its first row."
                 )
             if line.get(role) is None:
                 line[role] = value
             elif value is not None and (role == "url" or (role == "label" and with_gold)):
                 _check_alike(role, line[role], value)
-        for key in (f"gold_{key}" for key in GOLD_KEYS):
+        # Gold spans belong to the label that a correction replaces.
+        for key in () if columns.has_corrections else (f"gold_{key}" for key in GOLD_KEYS):
             if with_gold and key not in line and not is_empty(fields.get(key)):
                 line[key] = unpack(fields[key])
 
     def _articles(
-        self, fields: Mapping[str, Any], columns: Columns, files: list[Path], with_pages: bool
+        self,
+        fields: Mapping[str, Any],
+        columns: Columns,
+        attach: Callable[[dict[str, Any]], Iterator[Any]],
     ) -> Iterator[Any]:
         if columns.is_native:
             given = unpack(fields["articles"])
             yield from given if isinstance(given, list) else [given] * (given is not None)
             columns = replace(columns, of_articles=columns.of_articles[1:])
         for article in articles_of(fields, columns):
-            if "text" in article or "file" not in article:
-                yield article
-                continue
-            for path, name in find_attached(article.pop("file"), self.folder):
-                files.append(path)
-                if len(files) > MAX_ARTICLES:
-                    raise ValueError(
-                        f"These files are past the limit of {MAX_ARTICLES:,} articles a "
-                        "claim. Search them with --collection."
-                    )
-                if with_pages:
-                    page = read_page(path, name, self.options.page_encoding)
-                    # Its own address still tells whether it is the page that made the claim.
-                    has_both = "source" in page and "source" in article
-                    yield {**page, **article, **({"url": page["source"]} if has_both else {})}
+            yield from (
+                [article] if "text" in article or "file" not in article else attach(article)
+            )
+
+    def _attach(
+        self,
+        files: list[Path],
+        with_pages: bool,
+        leave_out: LeaveOut | None,
+        given: dict[str, Any],
+    ) -> Iterator[Any]:
+        """Yield the articles of a `file` cell, and add their paths to `files`."""
+        encoding = self.options.page_encoding if with_pages else None
+        for path, page in attached_pages(given.pop("file"), self.folder, encoding, leave_out):
+            files.append(path)
+            if len(files) > MAX_ARTICLES:
+                raise ValueError(
+                    f"These files are past the limit of {MAX_ARTICLES:,} articles a claim. "
+                    "Search them with --collection."
+                )
+            if page is not None:
+                yield {**page, **given, **(_as_url(page) if "source" in given else {})}
+
+
+def _as_url(page: Mapping[str, Any]) -> dict[str, Any]:
+    """A page's own address no longer rates it, but still shows whether it made the claim."""
+    return {"url": page["source"]} if "source" in page else {}
 
 
 def _check_alike(role: str, earlier: object, value: object) -> None:

@@ -1,16 +1,42 @@
-"""Find the saved pages that a claim file's `file` column names."""
+"""Find and read the saved pages that a claim file's `file` column names."""
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from unicodedata import normalize
 
-from ..pages.reading import check_page, walk
+from ..pages.blocks import Page
+from ..pages.reading import check_page, read_page, walk
+
+LeaveOut = Callable[[str], None]
 
 
-def find_attached(cell: object, folder: Path) -> Iterator[tuple[Path, str]]:
-    """Yield each file with its name. A cell may list several, or name a folder."""
+def attached_pages(
+    cell: object, folder: Path, encoding: str | None, leave_out: LeaveOut | None
+) -> Iterator[tuple[Path, Page | None]]:
+    """Yield each file with its article. With no encoding, the files are checked but not read.
+
+    leave_out: Takes the message for a file in a folder that cannot be read. A file that the
+        cell names must be read, and so must one file of each folder.
+    """
+    for files, is_folder in _find_attached(cell, folder):
+        errors = []
+        for path, name in files:
+            try:
+                check_page(path, name)
+                page = read_page(path, name, encoding) if encoding else None
+            except ValueError as error:
+                errors.append(error)
+                if not (is_folder and leave_out) or len(errors) == len(files):
+                    raise
+                leave_out(str(error))
+            else:
+                yield path, page
+
+
+def _find_attached(cell: object, folder: Path) -> Iterator[tuple[list[tuple[Path, str]], bool]]:
+    """For each path in a cell, yield its files with their names, and whether it is a folder."""
     if not isinstance(cell, str):
         raise ValueError(f"The file is {cell!r:.60}. Give a path, such as pages/report.pdf.")
     is_one = os.path.exists(_locate(cell, folder))
@@ -29,16 +55,16 @@ def find_attached(cell: object, folder: Path) -> Iterator[tuple[Path, str]]:
         files = list(walk(path)) if path.is_dir() else [path]
         if not files:
             raise ValueError(f"The folder {name} has no files.")
-        for file in files:
-            own = Path(name.replace("\\", "/"), file.relative_to(path)).as_posix()
+        start = name.replace("\\", "/")
+        named = [(file, Path(start, file.relative_to(path)).as_posix()) for file in files]
+        for file, shown in named:
             # Someone else's spreadsheet must not copy private files into a report.
             if not any(map(file.resolve().is_relative_to, (folder.resolve(), Path.cwd()))):
                 raise ValueError(
-                    f"The file {own} is outside the claim file's folder and the current one. "
+                    f"The file {shown} is outside the claim file's folder and the current one. "
                     "To allow it, name a folder above it with --files."
                 )
-            check_page(file, own)
-            yield file, own
+        yield named, path.is_dir()
 
 
 def _locate(name: str, folder: Path) -> Path:

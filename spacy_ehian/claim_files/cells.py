@@ -7,8 +7,9 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 from unicodedata import normalize
 
+from ..pages.json_files import parse_json
 from .columns import Columns
-from .json_files import parse_json, transposed
+from .json_files import transposed
 
 _QUOTED = r"""(?:'(?:[^'\\\n]|\\.)*+'|"(?:[^"\\\n]|\\.)*+")"""
 # As Python prints a list, or NumPy an array, which has no commas.
@@ -64,11 +65,11 @@ def articles_of(fields: Mapping[str, Any], columns: Columns) -> Iterator[dict[st
             if role != kind
         }
         for index, item in enumerate(items):
-            own = {
+            found = {
                 role: (as_number if role == "credibility" else _stripped)(values[index])
                 for role, values in details.items()
             }
-            given = {role: value for role, value in own.items() if value is not None}
+            given = {role: value for role, value in found.items() if value is not None}
             if isinstance(item, Mapping):
                 yield {**given, **_with_text(item)}
             elif not is_empty(item):

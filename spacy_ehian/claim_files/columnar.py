@@ -1,6 +1,6 @@
 """Parquet files and Hugging Face data sets, which both are Arrow tables."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import IO, Any
 
@@ -8,9 +8,10 @@ import pyarrow as pa
 from pyarrow import parquet
 
 from ..batches import batched
+from ..pages.json_files import parse_json
 from ..schema.labels import UNVERIFIED
 from .columns import listing
-from .json_files import to_json
+from .json_files import encode_json, to_json
 from .records import ReadOptions, Record, Source
 
 _BATCH_ROWS = 64
@@ -25,7 +26,7 @@ def open_parquet(path: Path, name: str, options: ReadOptions) -> Source:
                 groups = map(file.metadata.row_group, range(file.num_row_groups))
                 if any(group.total_byte_size > MAX_ROW_GROUP_BYTES for group in groups):
                     raise ValueError(f"A row group is past {MAX_ROW_GROUP_BYTES:,} bytes.")
-                yield file.schema_arrow.empty_table()
+                yield pa.Table.from_batches([], file.schema_arrow)
                 yield from file.iter_batches(_BATCH_ROWS, use_threads=False)
         except (*_UNFIT, OSError) as error:
             raise ValueError(f"{name} cannot be read as Parquet. {error}") from error
@@ -43,7 +44,7 @@ def open_dataset(name: str, options: ReadOptions) -> Source:
     # Else each load is reported to a counter, even of local files.
     datasets.config.HF_UPDATE_DOWNLOAD_COUNTS = False
     try:
-        if any(Path(name, own).exists() for own in ("state.json", "dataset_dict.json")):
+        if any(Path(name, file).exists() for file in ("state.json", "dataset_dict.json")):
             found = datasets.load_from_disk(name)
         else:
             found = datasets.load_dataset(name, options.subset)
@@ -62,7 +63,7 @@ def open_dataset(name: str, options: ReadOptions) -> Source:
         found = found[split]
     # As Arrow, so that images and sound are carried along and never decoded.
     table, schema = found.with_format("arrow"), found.features.arrow_schema
-    stamps = [Path(own["filename"]).stat().st_mtime_ns for own in found.cache_files]
+    stamps = [Path(file["filename"]).stat().st_mtime_ns for file in found.cache_files]
     return Source(
         lambda: _records(table.iter(_BATCH_ROWS), name),
         schema=schema,
@@ -90,8 +91,8 @@ def result_schema(labels: Sequence[str]) -> pa.Schema:
     }
     evidence = {
         **span,
-        **dict.fromkeys(("article", "part", "page"), whole),
-        **dict.fromkeys(("text", "source", "stance", "file"), text),
+        **dict.fromkeys(("article", "part", "page", "row"), whole),
+        **dict.fromkeys(("text", "source", "stance", "file", "sheet"), text),
         "credibility": number,
         "words": pa.list_(pa.struct(span)),
     }
@@ -114,7 +115,7 @@ def infer_types(rows: Iterable[Mapping[str, Any]]) -> dict[str, Any]:
         for name in dict.fromkeys(name for row in batch for name in row):
             if (known := types.get(name, pa.null())) is not None:
                 types[name] = _widen(known, [row.get(name) for row in batch])
-    return {name: own if _can_store(own) else None for name, own in types.items()}
+    return {name: kind if _can_store(kind) else None for name, kind in types.items()}
 
 
 def write_parquet(
@@ -122,22 +123,70 @@ def write_parquet(
 ) -> None:
     """types: As `infer_types` gives them. A column with none is written as text."""
     schema = pa.schema(
-        {name: pa.string() if own is None else own for name, own in types.items()}
+        {name: pa.string() if kind is None else kind for name, kind in types.items()}
     )
     with parquet.ParquetWriter(file, schema) as writer:
         for batch in batched(rows, 16 * _BATCH_ROWS):
             columns = {
-                name: [
-                    _as_text(row.get(name)) if own is None else row.get(name) for row in batch
-                ]
-                for name, own in types.items()
+                name: _as_array([row.get(name) for row in batch], kind)
+                for name, kind in types.items()
             }
             writer.write_table(pa.table(columns, schema))
 
 
+def _as_array(values: list[Any], kind: Any) -> Any:
+    if kind is None:
+        return pa.array(map(_as_text, values), pa.string())
+    if not _holds_json(kind):
+        return pa.array(values, kind)
+    texts = [_convert_json(value, kind, _as_json) for value in values]
+    # Arrow builds no array of this type within a list or a struct, but casts to one.
+    return pa.array(texts, _as_stored(kind)).cast(kind)
+
+
 def _records(batches: Iterable[Any], name: str) -> Iterator[Record]:
-    rows = (row for batch in batches for row in batch.to_pylist())
-    return (Record(row, f"{name}, row {number}") for number, row in enumerate(rows, 1))
+    number = 0
+    for batch in batches:
+        encoded = {field.name: field.type for field in batch.schema if _holds_json(field.type)}
+        for row in batch.to_pylist():
+            number += 1
+            try:
+                decoded = {k: _convert_json(row[k], t, parse_json) for k, t in encoded.items()}
+            except ValueError as error:
+                yield Record(row, f"{name}, row {number}", f"A JSON value is damaged: {error}")
+            else:
+                yield Record(row | decoded, f"{name}, row {number}")
+
+
+def _holds_json(kind: Any) -> bool:
+    """`datasets` gives Arrow's JSON type to values that differ in their keys or types."""
+    inner = (kind.field(index).type for index in range(kind.num_fields))
+    return isinstance(kind, pa.JsonType) or any(map(_holds_json, inner))
+
+
+def _convert_json(value: Any, kind: Any, convert: Callable[[Any], Any]) -> Any:
+    """Convert the parts of a value that have the JSON type, to text or from it."""
+    if value is None or not _holds_json(kind):
+        return value
+    if isinstance(kind, pa.JsonType):
+        return convert(value)
+    if pa.types.is_struct(kind):
+        return {x.name: _convert_json(value.get(x.name), x.type, convert) for x in kind}
+    return [_convert_json(item, kind.field(0).type, convert) for item in value]
+
+
+def _as_stored(kind: Any) -> Any:
+    if not _holds_json(kind):
+        return kind
+    if isinstance(kind, pa.JsonType):
+        return kind.storage_type
+    if pa.types.is_struct(kind):
+        return pa.struct({field.name: _as_stored(field.type) for field in kind})
+    return pa.list_(_as_stored(kind.field(0).type))
+
+
+def _as_json(value: Any) -> str:
+    return encode_json(value).decode()
 
 
 def _classes(schema: pa.Schema) -> dict[str, list[str]]:
@@ -146,20 +195,20 @@ def _classes(schema: pa.Schema) -> dict[str, list[str]]:
     from datasets import ClassLabel, Features
 
     features = Features.from_arrow_schema(schema).items()
-    return {name: own.names for name, own in features if isinstance(own, ClassLabel)}
+    return {name: kind.names for name, kind in features if isinstance(kind, ClassLabel)}
 
 
 def _widen(known: Any, values: list[Any]) -> Any:
     try:
-        schemas = [pa.schema({"x": own}) for own in (known, pa.array(values).type)]
+        schemas = [pa.schema({"x": kind}) for kind in (known, pa.array(values).type)]
         return pa.unify_schemas(schemas, promote_options="permissive").field(0).type
     except _UNFIT:
         return None
 
 
-def _can_store(own: Any) -> bool:
+def _can_store(kind: Any) -> bool:
     try:
-        parquet.write_table(pa.schema({"x": own}).empty_table(), pa.BufferOutputStream())
+        parquet.write_table(pa.schema({"x": kind}).empty_table(), pa.BufferOutputStream())
     except _UNFIT:
         return False
     return True

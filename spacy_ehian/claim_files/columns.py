@@ -2,9 +2,10 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
+from itertools import chain
 from unicodedata import normalize
 
 # Where two columns fit a role, the earlier name has it. For the claim and the
@@ -12,10 +13,10 @@ from unicodedata import normalize
 _NAMES = {
     "id": "claimid id",
     "claim": "claim claimtext statement answer generatedanswer response",
-    "question": "question userinput query",
+    "question": "question userinput query prompt input",
     "url": "claimurl url",
     "speaker": "speaker claimant",
-    "label": "label goldlabel verdict",
+    "label": "correctedlabel corrected correction label goldlabel verdict",
     "article": "article articles articletext evidence evidences evidencetext context "
     "contexts retrievedcontexts passage passages",
     "file": "file files filename filepath articlefile",
@@ -27,7 +28,9 @@ ROLES = tuple(_NAMES)
 _OF_ARTICLE = ("article", "file", "source", "title", "credibility")
 _ROLE_OF = {name: role for role, names in _NAMES.items() for name in names.split()}
 _RANK = {name: rank for rank, name in enumerate(_ROLE_OF)}
-_OWN_KEYS = ("id", "claim", "question", "url", "speaker", "label")
+_NATIVE_KEYS = ("id", "claim", "question", "url", "speaker", "label")
+_CORRECTIONS = ("correctedlabel", "corrected", "correction")
+_ANSWERS = ("answer", "generatedanswer", "response")
 _MAX_LISTED = 40
 
 Chosen = Sequence[tuple[str, str]]
@@ -40,16 +43,32 @@ class Columns:
     of_articles: list[dict[str, str]]
     """The same for each article column, with its source and so on."""
     is_native: bool = False
-    """Whether these are a claim file's own keys, whose values need no conversion."""
+    """Whether these are the keys that the docs name, whose values need no conversion."""
+
+    @cached_property
+    def roles(self) -> list[tuple[str, str]]:
+        """Each role with its column."""
+        groups = (self.of_claim, *self.of_articles)
+        return list(dict.fromkeys(pair for group in groups for pair in group.items()))
+
+    @cached_property
+    def has_corrections(self) -> bool:
+        """Whether the labels are a person's corrections of earlier verdicts."""
+        return _split(self.of_claim.get("label", ""))[0] in _CORRECTIONS
+
+    @cached_property
+    def has_bare_answers(self) -> bool:
+        """Whether the claims are answers, with no column known to hold a question or an id."""
+        is_answer = _split(self.of_claim["claim"])[0] in _ANSWERS
+        return is_answer and self.of_claim.keys().isdisjoint(("question", "id"))
 
     def describe(self) -> str:
-        roles = (pair for own in (self.of_claim, *self.of_articles) for pair in own.items())
-        return ", ".join(f"{role} = {name!r}" for role, name in dict.fromkeys(roles))
+        return ", ".join(f"{role} = {name!r}" for role, name in self.roles)
 
 
 def role_of(name: str, chosen: Chosen = ()) -> str | None:
-    own = next((role for role, given in chosen if given and _is_named(name, given)), None)
-    return own or _ROLE_OF.get(_split(name)[0])
+    named = next((role for role, given in chosen if given and _is_named(name, given)), None)
+    return named or _ROLE_OF.get(_split(name)[0])
 
 
 def names_claim(name: str, chosen: Chosen) -> bool:
@@ -77,15 +96,19 @@ def find_columns(
 ) -> Columns:
     if not (is_spreadsheet or chosen) and "claim" in names and "articles" in names:
         has_files = "file" in names and not _is_annotated(names)
+        corrections = [
+            n for n in names if _is_annotated(names) and _split(n)[0] in _CORRECTIONS
+        ]
         return Columns(
-            {key: key for key in _OWN_KEYS if key in names},
+            {key: key for key in _NATIVE_KEYS if key in names}
+            | ({"label": _best("label", corrections)} if corrections else {}),
             [{"article": "articles"}, *[{"file": "file"}] * has_files],
             is_native=True,
         )
     try:
         found = _candidates(names, chosen)
         of_claim = {
-            role: _best(role, [name for own in found[role].values() for name in own])
+            role: _best(role, list(chain(*found[role].values())))
             for role in ROLES
             if role not in _OF_ARTICLE and found[role]
         }
@@ -110,11 +133,11 @@ def _candidates(names: tuple[str, ...], chosen: Chosen) -> dict[str, _Numbered]:
     found: dict[str, _Numbered] = {role: defaultdict(list) for role in ROLES}
     taken = set()
     for role, given in (pair for pair in chosen if pair[1]):
-        own = [given] if given in names else [n for n in names if _is_named(n, given)]
-        if not own:
+        fitting = [given] if given in names else [n for n in names if _is_named(n, given)]
+        if not fitting:
             raise ValueError(f"There is no column {given!r} for the {role}.")
-        found[role][_split(own[0])[1]].append(own[0])
-        taken.add(own[0])
+        found[role][_split(fitting[0])[1]].append(fitting[0])
+        taken.add(fitting[0])
     settled = {role for role, _ in chosen}
     if "articles" in names and _is_annotated(names) and settled.isdisjoint(_OF_ARTICLE):
         found["article"][""].append("articles")
@@ -122,7 +145,11 @@ def _candidates(names: tuple[str, ...], chosen: Chosen) -> dict[str, _Numbered]:
     for name in (name for name in names if name not in taken):
         stem, number = _split(_as_given(name, names))
         named = "source" if stem == "url" and number else _ROLE_OF.get(stem)
-        if named and named not in settled:
+        # Outside a table of results, a "correction" is usually a corrected text.
+        is_text = stem == "correction" and not has_results(names)
+        # Columns such as "Input 1" and "Input 2" are not one question.
+        is_text |= stem in ("input", "prompt") and bool(number)
+        if named and named not in settled and not is_text:
             found[named][number].append(name)
     if not (found["article"] or found["file"] or "article" in settled):
         for name in (n for n in names if _split(n)[0] == "text" and n not in taken):
@@ -131,16 +158,16 @@ def _candidates(names: tuple[str, ...], chosen: Chosen) -> dict[str, _Numbered]:
 
 
 def _article_columns(found: dict[str, _Numbered], chosen: set[str]) -> list[dict[str, str]]:
-    texts = [name for own in found["article"].values() for name in own]
+    texts = list(chain(*found["article"].values()))
     if "article" not in chosen and len({_split(name)[0].rstrip("s") for name in texts}) > 1:
         raise _ambiguous("article", texts)
     columns = []
     for kind in ("article", "file"):
-        for number, name in ((n, name) for n, own in found[kind].items() for name in own):
+        for number, name in ((n, name) for n, group in found[kind].items() for name in group):
             details = {
-                role: _best(role, own)
+                role: _best(role, names)
                 for role in ("source", "title", "credibility")
-                if (own := found[role].get(number) or found[role].get(""))
+                if (names := found[role].get(number) or found[role].get(""))
             }
             columns.append({kind: name, **details})
     return columns
@@ -159,7 +186,13 @@ def _ambiguous(role: str, names: list[str]) -> ValueError:
     )
 
 
-def _is_annotated(names: Sequence[str]) -> bool:
+def has_results(names: Collection[str]) -> bool:
+    """Say whether these are the columns of an output of `annotate`."""
+    return "veracity_label" in names or _is_annotated(names)
+
+
+def _is_annotated(names: Collection[str]) -> bool:
+    """Say whether they hold the results whole, as JSON Lines and Parquet do."""
     return "veracity" in names and "questioned" in names
 
 
@@ -167,7 +200,7 @@ def _as_given(name: str, names: Sequence[str]) -> str:
     """Undo the renaming of earlier results, so that their evidence is never an article."""
     if not (_is_annotated(names) and name.endswith("evidence")):
         return name
-    plain = [re.sub(r"\A(?:input_)+", "", own) for own in names]
+    plain = [re.sub(r"\A(?:input_)+", "", other) for other in names]
     was_given = plain.count("evidence") > plain.count("questioned")
     return "evidence" if name == "input_evidence" and was_given else ""
 

@@ -10,10 +10,11 @@ from spacy.language import Language
 from spacy.tokens import Doc, DocBin
 from spacy.vocab import Vocab
 
+from ..pages.json_files import parse_json
 from ..schema.claims import GOLD_KEYS
 from ..schema.extensions import get_value, set_value
 from ..schema.rows import Row, parse_row
-from .json_files import parse_json, to_json
+from .json_files import to_json
 from .records import ReadOptions, Record, Source
 
 # The user's other keys, such as an id. As JSON, which holds more than a DocBin can.
@@ -35,7 +36,7 @@ def stored_doc(nlp: Language, row: Row) -> Doc:
     if row.doc is not None:
         return row.doc
     doc = make_doc(nlp, row)
-    others = {key: own for key, own in row.fields.items() if key not in ("claim", "articles")}
+    others = {k: value for k, value in row.fields.items() if k not in ("claim", "articles")}
     doc.user_data[_OTHER_KEYS] = to_json(others).encode(errors="backslashreplace").decode()
     if row.gold is None and row.error is None:
         with suppress(ValueError):

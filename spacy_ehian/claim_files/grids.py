@@ -4,12 +4,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice, zip_longest
 from typing import Any, NamedTuple
 
+from ..pages.delimited import MAX_COLUMNS
 from .cells import is_empty
 from .columns import Chosen, listing, names_claim, role_of
 from .records import Record
 
 _MAX_ROWS_ABOVE = 30
-MAX_COLUMNS = 16_384
 
 Rows = Iterable[tuple[int, Sequence[Any]]]
 """Each with its line or row number."""
@@ -65,8 +65,8 @@ def to_records(rows: Rows, header: Header, place: str) -> Iterator[Record]:
     """place: What stands before a row's number in a message."""
     keys = list(header.by_key())
     for number, cells in rows:
-        own, beyond = list(cells[: len(keys)]), cells[len(keys) :]
-        if number <= header.number or all(map(is_empty, cells)) or own == header.cells:
+        named, beyond = list(cells[: len(keys)]), cells[len(keys) :]
+        if number <= header.number or all(map(is_empty, cells)) or named == header.cells:
             continue
         error = None
         if extra := [str(cell) for cell in beyond if not is_empty(cell)]:
@@ -74,4 +74,4 @@ def to_records(rows: Rows, header: Header, place: str) -> Iterator[Record]:
                 f"This row has cells beyond the last heading: {listing(extra)}. Give their "
                 "column a heading, or put quotes around a text that holds the separator."
             )
-        yield Record(dict(zip_longest(keys, own)), f"{place} {number}", error)
+        yield Record(dict(zip_longest(keys, named)), f"{place} {number}", error)

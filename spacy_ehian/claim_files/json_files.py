@@ -1,4 +1,4 @@
-"""JSON Lines, and JSON."""
+"""Read and write claim files in JSON Lines and JSON."""
 
 import base64
 import json
@@ -8,15 +8,12 @@ from itertools import islice
 from pathlib import Path
 from typing import IO, Any
 
+from ..pages.json_files import DECODER, not_json, parse_json
 from ..pages.text_files import read_lines
 from .columns import names_claim
 from .records import ReadOptions, Record, Source
 
 MAX_JSON_BYTES = 64_000_000
-MAX_DEPTH = 50
-# Each of these takes twenty times its size in the file.
-MAX_CONTAINERS = 5_000_000
-_TOO_DEEP = f"This JSON is nested too deeply: the limit is {MAX_DEPTH} levels."
 
 
 def open_lines(path: Path, name: str, options: ReadOptions) -> Source:
@@ -39,7 +36,7 @@ def open_json(path: Path, name: str, options: ReadOptions) -> Source:
     try:
         items = _items(parse_json(text), options)
     except json.JSONDecodeError as error:
-        raise ValueError(f"{name}, line {error.lineno}: {_not_json(error)}") from None
+        raise ValueError(f"{name}, line {error.lineno}: {not_json(error)}") from None
     except ValueError as error:
         raise ValueError(f"{name}: {error}") from None
     if len(head) == 1 and items == [head[0].fields]:
@@ -55,30 +52,15 @@ def read_json_lines(path: Path, name: str, encoding: str) -> Iterator[Record]:
                 yield _record(parse_json(line), place)
             except json.JSONDecodeError as error:
                 advice = "JSON Lines has one whole object on each line."
-                yield Record({"input_line": line}, place, f"{_not_json(error)} {advice}")
+                yield Record({"input_line": line}, place, f"{not_json(error)} {advice}")
             except ValueError as error:
                 yield Record({"input_line": line}, place, str(error))
-
-
-def parse_json(text: str) -> Any:
-    n_containers = text.count("[") + text.count("{")
-    if n_containers > MAX_CONTAINERS:
-        raise ValueError(f"This JSON is past the limit of {MAX_CONTAINERS:,} brackets.")
-    try:
-        value = _DECODER.decode(text)
-    except RecursionError:
-        raise ValueError(_TOO_DEEP) from None
-    level = [value] if n_containers > MAX_DEPTH else []
-    for _ in range(MAX_DEPTH):
-        if not (level := [child for own in level for child in _children(own)]):
-            return value
-    raise ValueError(_TOO_DEEP)
 
 
 def transposed(columns: Mapping[str, Any]) -> list[dict[str, Any]] | None:
     """Give rows, if this is a list for each column."""
     lists = columns.values()
-    if not all(isinstance(own, list) for own in lists) or len({*map(len, lists)}) != 1:
+    if not all(isinstance(cells, list) for cells in lists) or len({*map(len, lists)}) != 1:
         return None
     return [dict(zip(columns, row, strict=True)) for row in zip(*lists, strict=True)]
 
@@ -88,7 +70,7 @@ def to_json(value: object) -> str:
     try:
         return json.dumps(value, ensure_ascii=False, allow_nan=False, default=_as_plain)
     except ValueError:
-        return to_json(_DECODER.decode(json.dumps(value, default=_as_plain)))
+        return to_json(DECODER.decode(json.dumps(value, default=_as_plain)))
 
 
 def encode_json(value: object) -> bytes:
@@ -109,10 +91,6 @@ def write_list(lines: Iterable[Mapping[str, Any]], file: IO[bytes]) -> None:
     file.write(b"\n]\n")
 
 
-# pandas writes NaN for an empty cell. A line break typed within a string is kept.
-_DECODER = json.JSONDecoder(parse_constant=lambda _: None, strict=False)
-
-
 def _as_lines(path: Path, name: str, options: ReadOptions) -> Source:
     return Source(partial(read_json_lines, path, name, options.encoding))
 
@@ -121,12 +99,6 @@ def _as_plain(value: object) -> str:
     if isinstance(value, bytes):
         return base64.b64encode(value).decode()
     return value.isoformat() if hasattr(value, "isoformat") else str(value)
-
-
-def _children(value: Any) -> list[object]:
-    if isinstance(value, dict):
-        value = list(value.values())
-    return [x for x in value if isinstance(x, dict | list)] if isinstance(value, list) else []
 
 
 def _items(document: Any, options: ReadOptions) -> list[Any]:
@@ -143,7 +115,3 @@ def _record(value: object, place: str) -> Record:
         return Record(value, place)
     error = 'This is no object. Give one such as {"claim": "...", "articles": [...]}.'
     return Record({"input_line": to_json(value)}, place, error)
-
-
-def _not_json(error: json.JSONDecodeError) -> str:
-    return f"This is not JSON ({error.msg}, at column {error.colno})."

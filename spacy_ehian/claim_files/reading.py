@@ -9,7 +9,10 @@ from tempfile import TemporaryDirectory
 
 from ..schema.rows import Row
 from .assembly import Assembler
-from .grouping import Numbers, gather, number_claims
+from .attachments import LeaveOut
+from .cells import is_empty
+from .columns import Columns
+from .grouping import Grouping, gather, group_rows
 from .opening import STDIN, copy_stream, dataset_name, open_file
 from .records import ReadOptions, Record
 
@@ -42,43 +45,56 @@ class ClaimFile:
             self.source.class_names,
         )
         # Where every row has the same columns, a fault in them is the file's.
-        schema = self.source.schema
-        if names := self.source.header or (schema and dict.fromkeys(schema.names)):
+        if names := self.source.column_names:
             try:
-                self.assembler.columns(names)
+                self.assembler.columns(dict.fromkeys(names))
             except ValueError as error:
                 raise ValueError(f"{self.name}: {error}") from None
 
     def rows(
-        self, *, with_gold: bool, with_pages: bool = True, start: int = 0
+        self,
+        *,
+        with_gold: bool,
+        with_pages: bool = True,
+        start: int = 0,
+        leave_out: LeaveOut | None = None,
     ) -> Iterator[Row]:
-        """Stream the claims. A bad one comes in its place, with an `error`."""
-        records, numbers = self.source.records, self._claim_numbers
-        groups = ([own] for own in records()) if numbers is None else gather(records, numbers)
+        """Stream the claims. A bad one comes in its place, with an `error`.
+
+        leave_out: Takes the message for each file of an attached folder that cannot be read.
+            Without it, such a file is an error of its claim.
+        """
+        records, grouping = self.source.records, self._grouping
+        groups = gather(records, grouping.numbers) if grouping else ([x] for x in records())
         for group in islice(groups, start, None):
-            yield self.assembler.row(group, with_gold=with_gold, with_pages=with_pages)
+            yield self.assembler.row(
+                group, with_gold=with_gold, with_pages=with_pages, leave_out=leave_out
+            )
 
     def good_rows(self, *, with_gold: bool) -> Iterator[Row]:
         """Stream the claims, and stop with an error at a bad one."""
         for row in self.rows(with_gold=with_gold):
-            if row.error:
+            if row.error and not (with_gold and self._is_uncorrected(row)):
                 raise ValueError(row.error)
-            yield row
+            if not row.error:
+                yield row
 
     def numbered_records(self) -> Iterator[tuple[int, Record]]:
         """Yield the rows as they were given, each with the number of its claim."""
-        numbers = count() if self._claim_numbers is None else self._claim_numbers
+        numbers = self._grouping.numbers if self._grouping else count()
         return zip(numbers, self.source.records(), strict=False)
 
+    @property
+    def maps_columns(self) -> bool:
+        """Whether its columns were matched to roles, as they are in all but native records."""
+        return self._columns is not None and not self._columns.is_native
+
     def describe_columns(self) -> str | None:
-        """Say how the columns are read, unless they are a claim file's own."""
-        for record in islice(self.source.records(), 100):
-            try:
-                columns = self.assembler.columns(record.fields)
-            except ValueError:
-                continue
-            return None if columns.is_native else columns.describe()
-        return None
+        """Say how the columns are read and the rows gathered, with no full stop at the end."""
+        if not (self._columns and self.maps_columns):
+            return None
+        remark = self._grouping and self._grouping.remark
+        return self._columns.describe() + (f". {remark}" if remark else "")
 
     def digest(self) -> str:
         if self.source.fingerprint:
@@ -87,10 +103,31 @@ class ClaimFile:
             return hashlib.file_digest(file, "sha256").hexdigest()
 
     @cached_property
-    def _claim_numbers(self) -> Numbers | None:
-        if self.options.each_row or self.describe_columns() is None:
+    def _columns(self) -> Columns | None:
+        """The columns of the first record that has a claim."""
+        found = map(self._columns_of, islice(self.source.records(), 100))
+        return next(filter(None, found), None)
+
+    @cached_property
+    def _grouping(self) -> Grouping | None:
+        if self.options.each_row or not self.maps_columns:
             return None
-        return number_claims(map(self.assembler.claim_key, self.source.records()))
+        rows = ((record, self._columns_of(record)) for record in self.source.records())
+        is_settled = any(role in ("id", "question") for role, _ in self.options.columns)
+        return group_rows(rows, part_bare_answers=not is_settled)
+
+    def _columns_of(self, record: Record) -> Columns | None:
+        try:
+            return self.assembler.columns(record.fields)
+        except ValueError:
+            return None
+
+    def _is_uncorrected(self, row: Row) -> bool:
+        """In a corrected table, a bad row that has no correction is not among the labelled."""
+        if not (self._columns and self._columns.has_corrections):
+            return False
+        name = self._columns.of_claim["label"]
+        return all(is_empty(fields.get(name)) for fields in (row.fields, *row.other_rows))
 
 
 def read_rows(path: str | Path, *, with_gold: bool) -> Iterator[Row]:

@@ -30,7 +30,14 @@ class Source:
     class_names: Mapping[str, Sequence[str]] = field(default_factory=dict)
     """By column, what a data set's numbers stand for."""
     fingerprint: str | None = None
-    """Of a source that is not one file."""
+    """Changes with the content of a source that is not one file."""
+
+    @property
+    def column_names(self) -> list[str] | None:
+        """The keys that every record has, or None if each record has its own."""
+        if self.header:
+            return list(self.header)
+        return list(self.schema.names) if self.schema else None
 
 
 @dataclass(frozen=True)

@@ -1,10 +1,10 @@
 """Read the tables that describe sources."""
 
-import csv
 import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
+from ..pages.delimited import loose_rows
 from ..pages.text_files import read_lines
 from ..schema.claims import check_credibility
 from ..schema.sources import SourceFacts, split_address
@@ -54,14 +54,14 @@ def _read_cells(path: Path) -> Iterator[tuple[int, list]]:
     lines = list(read_lines(path, f"The sources table {path}", "utf-8", option=None))
     last = next((line for line in reversed(lines) if line.strip()), "")
     delimiter = next((mark for mark in "\t;|" if mark in last), ",")
-    return enumerate(csv.reader(lines, delimiter=delimiter, skipinitialspace=True), 1)
+    return loose_rows(lines, delimiter)
 
 
 def _read_rows(path: Path) -> list[tuple[str, str, float]]:
     rows: list[tuple[str, str, float]] = []
     for number, row in _read_cells(path):
         cells = [str(cell).strip() for cell in row if as_number(cell) is not None]
-        values = [own for own in map(as_number, cells) if isinstance(own, float)]
+        values = [value for value in map(as_number, cells) if isinstance(value, float)]
         names = [cell for cell in cells if not isinstance(as_number(cell), float)]
         domains = [name for name in names if _DOMAIN.fullmatch(name)]
         is_heading = not (rows or values or domains)

@@ -1,16 +1,14 @@
-"""Excel workbooks."""
+"""Read and write claim files that are Excel workbooks."""
 
 import datetime
 import math
 import re
-import warnings
-import zipfile
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any
 
+from ..pages.workbooks import numbered_rows, opened_workbook, scan_sheet, unescape
 from .columns import listing
 from .grids import find_header, no_header, standing, to_records
 from .json_files import to_json
@@ -20,8 +18,6 @@ MAX_UNPACKED_BYTES = 500_000_000
 MAX_CELL_CHARS, MAX_ROWS = 32_767, 1_048_575
 # What XML cannot hold, and what would be taken for the escape that stands for it.
 _UNSAFE = re.compile(r"[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
-_ESCAPE = re.compile(r"_x([0-9A-Fa-f]{4})_")
-_MERGED = re.compile(rb'mergeCell ref="([A-Z]{1,3})(\d+):[A-Z]+(\d+)"')
 # A cell keeps 15 digits of a number.
 _MAX_EXACT = 10**15
 
@@ -89,63 +85,35 @@ def as_stored(value: Any) -> Any:
 
 @contextmanager
 def _opened(path: Path, name: str) -> Iterator[Any]:
-    from openpyxl import load_workbook
-
-    with path.open("rb") as file:
-        try:
-            if sum(x.file_size for x in zipfile.ZipFile(file).infolist()) > MAX_UNPACKED_BYTES:
-                raise ValueError(f"It unpacks past the limit of {MAX_UNPACKED_BYTES:,} bytes")
-            # It warns of styles and extensions, none of which is read.
-            with warnings.catch_warnings(action="ignore"):
-                book = load_workbook(file, read_only=True, data_only=True)
-            with closing(book):
-                yield book
-        # A damaged workbook fails in many ways.
-        except Exception as error:
-            raise ValueError(
-                f"{name} cannot be read as an Excel workbook: {error}. Save it again as "
-                ".xlsx or .csv, with no password."
-            ) from error
+    try:
+        with opened_workbook(path, MAX_UNPACKED_BYTES) as book:
+            yield book
+    # A damaged workbook fails in many ways.
+    except Exception as error:
+        raise ValueError(
+            f"{name} cannot be read as an Excel workbook: {str(error).rstrip('.')}. Save it "
+            "again as .xlsx or .csv, with no password."
+        ) from error
 
 
 def _rows(sheet: Any) -> Iterator[tuple[int, list]]:
-    # Some programs state a wrong size, which would cut the table short.
-    sheet.reset_dimensions()
-    merged, spanning = _merged_down(sheet), {}
-    for number, cells in enumerate(sheet.iter_rows(), 1):
-        if number > MAX_ROWS + 1:
-            raise ValueError(f"It has more than {MAX_ROWS:,} rows")
+    """A merged cell, such as a claim's, belongs to each of its rows that is not empty."""
+    merged, spanning = scan_sheet(sheet).merged, {}
+    for number, cells in numbered_rows(sheet):
         row = list(map(_value, cells))
-        for column, last in merged.get(number, {}).items():
-            spanning[column] = last, row[column] if column < len(row) else None
-        for column, (last, value) in spanning.items():
-            if number <= last and any(cell is not None for cell in row):
+        for column, _, last_row in merged.get(number, ()):
+            spanning[column] = last_row, row[column] if column < len(row) else None
+        for column, (last_row, value) in spanning.items():
+            if number <= last_row and any(cell is not None for cell in row):
                 row += [None] * (column + 1 - len(row))
                 row[column] = value
         yield number, row
 
 
-def _merged_down(sheet: Any) -> dict[int, dict[int, int]]:
-    """By first row and column, the last row of each merged cell, such as a claim's.
-
-    openpyxl gives these only if it holds the whole sheet in memory.
-    """
-    from openpyxl.utils import column_index_from_string
-
-    merged: dict[int, dict[int, int]] = defaultdict(dict)
-    with sheet._get_source() as source:
-        text = b""
-        while chunk := source.read(1 << 20):
-            text = text[-100:] + chunk
-            for column, first, last in _MERGED.findall(text):
-                merged[int(first)][column_index_from_string(column.decode()) - 1] = int(last)
-    return merged
-
-
 def _value(cell: Any) -> Any:
     value = cell.value
     if isinstance(value, str):
-        return _ESCAPE.sub(lambda escape: chr(int(escape[1], 16)), value)
+        return unescape(value)
     if type(value) is int and re.fullmatch("00+", cell.number_format or ""):
         return str(value).zfill(len(cell.number_format))
     return value

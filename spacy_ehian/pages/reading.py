@@ -1,31 +1,54 @@
-"""Read saved pages as articles: text, Markdown, HTML and PDF. Nothing is fetched."""
+"""Read saved pages and documents as articles. Nothing is fetched."""
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from copy import deepcopy
 from functools import lru_cache
+from importlib import import_module
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-from ..schema.claims import MAX_ARTICLE_CHARS, PAGE_BREAK
+from ..schema.claims import MAX_ARTICLE_CHARS
 from ..text.sentences import is_blank
-from .html import read_html
-from .text_files import read_lines
+from .blocks import Page, check_length
 
-MAX_PAGE_BYTES = {".pdf": 200_000_000, ".html": 30_000_000, ".txt": 4 * MAX_ARTICLE_CHARS}
-MAX_PDF_PAGES = 3_000
 
-_TOO_LONG = f"Its text is past the limit of {MAX_ARTICLE_CHARS:,} characters. Split it."
+class _Format(NamedTuple):
+    """A reader is named and not imported, since some of the libraries are slow to load."""
 
-Page = dict[str, Any]
+    module: str
+    function: str
+    max_bytes: int
+
+
+_TEXT_BYTES = 4 * MAX_ARTICLE_CHARS
+_FORMATS = {
+    extension: kind
+    for extensions, kind in {
+        ".txt .text": _Format("text_files", "read_text", _TEXT_BYTES),
+        ".md .markdown": _Format("markdown", "read_markdown", 30_000_000),
+        ".html .htm .xhtml": _Format("html.reading", "read_html", 30_000_000),
+        ".pdf": _Format("pdf.reading", "read_pdf", 200_000_000),
+        ".docx .docm": _Format("word", "read_word", 200_000_000),
+        ".xlsx .xlsm": _Format("spreadsheets", "read_workbook", 200_000_000),
+        ".csv .tsv": _Format("spreadsheets", "read_csv", _TEXT_BYTES),
+        ".json": _Format("json_files", "read_json", _TEXT_BYTES),
+    }.items()
+    for extension in extensions.split()
+}
+FORMAT_NAMES = "text, Markdown, HTML, PDF, Word (.docx), Excel (.xlsx), CSV or JSON"
+# Windows and Office hide these without a dot: folder settings, previews and lock files.
+_HIDDEN = (".", "~$", "desktop.ini", "thumbs.db", "__macosx")
+
 Stamp = tuple[int, int, int]
 
 
 def is_page(path: Path) -> bool:
-    return path.suffix.lower() in _READERS
+    return path.suffix.lower() in _FORMATS
 
 
 def stamp(path: Path) -> Stamp:
-    """Changes when the file does."""
+    """Give a value that changes when the file does."""
     status = path.stat()
     return status.st_size, status.st_mtime_ns, status.st_ctime_ns
 
@@ -42,31 +65,27 @@ def walk(folder: Path) -> Iterator[Path]:
             folders.clear()
             continue
         seen.add(real)
-        assets = {
-            f"{n.rpartition('.')[0]}_files" for n in names if n.endswith((".html", ".htm"))
-        }
-        folders[:] = sorted(n for n in folders if n not in assets and not n.startswith("."))
-        yield from (Path(root, name) for name in sorted(names) if not name.startswith("."))
+        pages = (name for name in names if name.lower().endswith((".html", ".htm")))
+        assets = {f"{name.rpartition('.')[0]}_files" for name in pages}
+        folders[:] = [name for name in _shown(folders) if name not in assets]
+        yield from (Path(root, name) for name in _shown(names))
 
 
 def check_page(path: Path, name: str) -> None:
-    """Find what can be told without reading it."""
+    """Raise the errors that can be found without reading the file."""
     if not path.is_file():
         raise ValueError(f"The file {name} does not exist.")
     if not is_page(path):
-        raise ValueError(f"The file {name} is not text, Markdown, HTML or PDF. Save it as one.")
-    kind, _ = _READERS[path.suffix.lower()]
-    if path.stat().st_size > MAX_PAGE_BYTES[kind]:
-        raise ValueError(
-            f"The file {name} is past the limit of {MAX_PAGE_BYTES[kind]:,} bytes."
-        )
+        raise ValueError(f"The file {name} is not {FORMAT_NAMES}. Save it as one of these.")
+    if path.stat().st_size > (limit := _FORMATS[path.suffix.lower()].max_bytes):
+        raise ValueError(f"The file {name} is past the limit of {limit:,} bytes.")
 
 
 def read_page(path: str | Path, name: str | None = None, encoding: str = "utf-8") -> Page:
-    """Read a text, Markdown, HTML or PDF file as an article.
+    """Read a text, Markdown, HTML, PDF, Word, Excel, CSV or JSON file as an article.
 
     name: What to call it in the article's `file`, and in an error. By default, its path.
-    encoding: Of a text or Markdown file.
+    encoding: Of a text, Markdown, CSV or JSON file.
     """
     path, name = Path(path), name or str(path)
     check_page(path, name)
@@ -76,56 +95,25 @@ def read_page(path: str | Path, name: str | None = None, encoding: str = "utf-8"
     except Exception as error:
         cause = str(error) or type(error).__name__
         raise ValueError(f"The file {name} cannot be read. {cause}") from error
-    return {**page, "file": _whole_characters(name)}
+    # The cached page must not change with the caller's copy.
+    return {**deepcopy(page), "file": _whole_characters(name)}
+
+
+def _shown(names: list[str]) -> list[str]:
+    return sorted(name for name in names if not name.lower().startswith(_HIDDEN))
 
 
 @lru_cache(128)
 def _read(path: Path, _: Stamp, encoding: str) -> Page:
-    page = _READERS[path.suffix.lower()][1](path, encoding)
-    if len(page["text"]) > MAX_ARTICLE_CHARS:
-        raise ValueError(_TOO_LONG)
+    module, function, _limit = _FORMATS[path.suffix.lower()]
+    page = getattr(import_module(f".{module}", __package__), function)(path, encoding)
+    check_length(len(page["text"]))
     if is_blank(page["text"]):
         advice = " A scan needs text recognition first." * ("pages" in page)
         raise ValueError(f"It holds no text.{advice}")
-    return {key: _whole_characters(own) for key, own in page.items() if own}
+    return {key: _whole_characters(value) for key, value in page.items() if value}
 
 
 def _whole_characters(value: Any) -> Any:
+    """Replace half of a surrogate pair, which UTF-8 cannot hold."""
     return value.encode(errors="replace").decode() if isinstance(value, str) else value
-
-
-def _read_text(path: Path, encoding: str) -> Page:
-    return {"text": "".join(read_lines(path, "Its text", encoding, "--page-encoding"))}
-
-
-def _read_markdown(path: Path, encoding: str) -> Page:
-    from .markdown import parse_markdown
-
-    if len(text := _read_text(path, encoding)["text"]) > MAX_ARTICLE_CHARS:
-        raise ValueError(_TOO_LONG)
-    return parse_markdown(text)
-
-
-def _read_pdf(path: Path, encoding: str) -> Page:
-    from pypdf import PdfReader
-
-    with path.open("rb") as file:
-        reader = PdfReader(file)
-        if reader.is_encrypted and not reader.decrypt(""):
-            raise ValueError("It has a password. Save it without one.")
-        if len(reader.pages) > MAX_PDF_PAGES:
-            raise ValueError(f"It is past the limit of {MAX_PDF_PAGES:,} pages. Split it.")
-        texts, n_chars = [], 0
-        for page in reader.pages:
-            texts.append(page.extract_text().replace(PAGE_BREAK, "\n"))
-            if (n_chars := n_chars + len(texts[-1])) > MAX_ARTICLE_CHARS:
-                raise ValueError(_TOO_LONG)
-    return {"text": PAGE_BREAK.join(texts), "pages": len(texts)}
-
-
-_READERS: dict[str, tuple[str, Callable[[Path, str], Page]]] = {
-    **dict.fromkeys((".txt", ".text"), (".txt", _read_text)),
-    **dict.fromkeys((".md", ".markdown"), (".txt", _read_markdown)),
-    **dict.fromkeys((".html", ".htm", ".xhtml"), (".html", read_html)),
-    ".pdf": (".pdf", _read_pdf),
-}

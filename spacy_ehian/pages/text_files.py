@@ -13,7 +13,11 @@ MAX_LINE_CHARS = 64_000_000
 def read_lines(
     path: Path, name: str, encoding: str, option: str | None = "--encoding"
 ) -> Iterator[str]:
-    """Yield lines with their ends. name: What to call the file in a message."""
+    """Yield lines with their ends.
+
+    name: What to call the file in a message.
+    option: The command's option that names another encoding, if it has one.
+    """
     naming = f", or name its encoding with {option}, such as cp1252 or utf-16"
     advice = f"Save it as UTF-8{naming if option else ''}."
     title = check_encoding(encoding).upper()
@@ -34,6 +38,14 @@ def read_lines(
                 yield line.removeprefix("\ufeff")
         except UnicodeError as error:
             raise ValueError(f"{name} is not {title} text. {advice}") from error
+
+
+def read_text(path: Path, encoding: str) -> dict[str, str]:
+    return {"text": read_page_text(path, encoding)}
+
+
+def read_page_text(path: Path, encoding: str) -> str:
+    return "".join(read_lines(path, "Its text", encoding, "--page-encoding"))
 
 
 def check_encoding(encoding: str) -> str:

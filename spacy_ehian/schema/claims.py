@@ -2,11 +2,12 @@
 
 import json
 import re
+from bisect import bisect_right
 from collections.abc import Iterable, Mapping, Set
 from dataclasses import dataclass
 from numbers import Integral, Real
 from reprlib import repr as short_repr
-from typing import Any
+from typing import Any, NamedTuple
 from unicodedata import normalize
 
 from .labels import OUTCOMES, meaning_of
@@ -27,10 +28,20 @@ SURROGATE = re.compile("[\ud800-\udfff]")
 # A path with spaces is told from a sentence by its few words, or by its folder.
 _ADDRESS = re.compile(
     r"(?:https?://|file://|www\.)\S+"
-    r"|(?:\S*[/\\][^\n]*|\S+(?: \S+){0,3})\.(?:txt|md|html?|pdf|docx?)",
+    r"|(?:\S*[/\\][^\n]*|\S+(?: \S+){0,3})\.(?:txt|md|html?|pdf|docx?|xls[xm]?)"
+    # A short sentence of technical writing may well end in "package.json".
+    r"|\S+\.(?:[ct]sv|json)",
     re.I,
 )
 _MAX_ADDRESS_CHARS = 2000
+
+
+class SheetRow(NamedTuple):
+    """Where a spreadsheet's row starts in a text. Each further line is the next row."""
+
+    start: int
+    row: int | None
+    sheet: str | None
 
 
 @dataclass(frozen=True)
@@ -44,11 +55,17 @@ class Article:
     has_pages: bool = False
     copies: tuple[int, ...] = ()
     """The indexes of the other articles that have the same text."""
+    sheet_rows: tuple[SheetRow, ...] = ()
 
     def origin(self, offset: int) -> dict[str, Any]:
-        """Give the `file` and the `page` of a character, where the article has them."""
-        page = {"page": self.text.count(PAGE_BREAK, 0, offset) + 1} if self.has_pages else {}
-        return {"file": self.file, **page} if self.file else page
+        """Give the `file`, `page`, `sheet` and `row` of a character, as far as it has them."""
+        found: dict[str, Any] = {"file": self.file}
+        if self.has_pages:
+            found["page"] = self.text.count(PAGE_BREAK, 0, offset) + 1
+        if n_before := bisect_right(self.sheet_rows, offset, key=lambda run: run.start):
+            start, row, found["sheet"] = self.sheet_rows[n_before - 1]
+            found["row"] = row and row + self.text.count("\n", start, offset)
+        return {key: value for key, value in found.items() if value}
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING, Any
+from urllib.parse import parse_qsl, unquote
 
 from .claims import Article
 
@@ -18,13 +19,20 @@ _SUFFIXES = ("com", "org", "net", "edu", "gov", "info")
 _BLOG_HOSTS = ("blogspot", "wordpress", "tumblr", "medium", "substack", "typepad")
 SOURCE_WIDTH = len(_SUFFIXES) + 10
 
-_ARCHIVES = re.compile(
-    r"\A(?:(?:https?://)?(?:web\.archive\.org/web|archive\.(?:today|ph|is))/\d+[a-z_]*/)+", re.I
+# Web archives and AMP caches serve another site's page under its address.
+_MIRRORS = re.compile(
+    r"\A(?:(?:https?://)?(?:(?:web\.archive\.org/web|archive\.(?:today|ph|is))/\d+[a-z_]*"
+    r"|(?:www\.)?google\.com/amp/s|[\w-]+\.cdn\.ampproject\.org/[cv]/s)/)+",
+    re.I,
 )
 _ADDRESS = re.compile(
     r"(?:[a-z][a-z+]*:/+|//)?(?:[^/@\s]*@)?(?:www\d?\.)?([^/:?#]*)(?::\d+)?([^#]*)", re.I
 )
 _TRACKING = re.compile(r"[?&](?:utm_\w+|fbclid|gclid)=[^&]*")
+# These say how a visitor came to a page, and not which page it is.
+_REFERRAL_KEY = re.compile(r"utm_\w+|\w+clid|ref(?:errer|_\w+)?|source|src|via|share|amp", re.I)
+_EDITION_PATH = re.compile(r"(?:/amp|\.amp)(?=/|\.html?\Z|\Z)|/index\.(?:html?|php)\Z")
+_EDITION_LABELS = ("www", "m", "mobile", "amp")
 
 
 def split_address(source: str) -> tuple[str, str]:
@@ -32,21 +40,107 @@ def split_address(source: str) -> tuple[str, str]:
 
     A name such as "Reuters" is its own host.
     """
-    address = _ADDRESS.match(_ARCHIVES.sub("", source.strip()))
-    assert address, "every part of the pattern is optional"
-    host, page = address.groups()
-    return host.lower().rstrip("."), _TRACKING.sub("", page).rstrip("/")
+    host, page = _split(source)
+    return host, _TRACKING.sub("", page).rstrip("/")
+
+
+def is_same_page(first: str, second: str) -> bool:
+    """Say whether two addresses lead to one page, or to its mobile and desktop editions."""
+    (place, query), (other_place, other_query) = _page_parts(first), _page_parts(second)
+    if place != other_place:
+        return False
+    # Sharing adds keys of every kind to an address. But "/?p=12" is not the front page.
+    has_path = bool(place[1])
+    return query == other_query or (has_path and (query < other_query or query > other_query))
+
+
+def addresses_of(article: Mapping[str, Any]) -> list[str]:
+    """Give every address that an article has."""
+    stated = article.get("addresses")
+    found = [article.get("source"), article.get("url")]
+    found += stated if isinstance(stated, list | tuple) else ()
+    return [address for address in found if address and isinstance(address, str)]
+
+
+def source_of(article: Mapping[str, Any], table: Mapping[str, float]) -> str | None:
+    """Give the source by which an article is rated.
+
+    A saved page may state several addresses, and any of them could be a lie, so the least
+    credible holds. A source that the user has put in their place is believed.
+    """
+    source, stated = article.get("source"), article.get("addresses")
+    if not isinstance(stated, list | tuple) or source not in stated:
+        return source
+    candidates = (address for address in [source, *stated] if isinstance(address, str))
+    return min(candidates, key=lambda name: _or_unknown(look_up(table, name)), default=None)
+
+
+def rating_of(article: Mapping[str, Any], table: Mapping[str, float]) -> float | None:
+    """Give an article's credibility, or None if neither it nor the table states one."""
+    given = article.get("credibility")
+    return look_up(table, source_of(article, table)) if given is None else given
 
 
 def credibility_of(article: Mapping[str, Any], table: Mapping[str, float]) -> float:
-    found = article.get("credibility"), look_up(table, article.get("source"))
-    return next((own for own in found if own is not None), UNKNOWN_CREDIBILITY)
+    return _or_unknown(rating_of(article, table))
 
 
 def look_up(table: Mapping[str, float], source: str | None) -> float | None:
-    """Find a source's page, else its host; never a parent domain, which hosts blogs."""
+    """Find the row for a source's page, else for its host, else for a parent domain."""
     host, page = split_address(source or "")
-    return table.get(host + page, table.get(host)) if host else None
+    if not (host and table):
+        return None
+    (site, path), query = _page_parts(source or "")
+    for ending in (page, *[path] * (not query), ""):
+        if (rating := _lowest(table, {host, *_editions(site)}, ending)) is not None:
+            return rating
+    # A domain name has at most 127 labels.
+    labels = site.split(".")[-127:]
+    for parent in (".".join(labels[start:]) for start in range(len(labels))):
+        if (rating := table.get(f"*.{parent}")) is not None:
+            return rating
+        # A high rating is not inherited, or every blog would have its platform's.
+        if (rating := table.get(parent)) is not None and rating < UNKNOWN_CREDIBILITY:
+            return rating
+    return None
+
+
+def _split(source: str) -> tuple[str, str]:
+    address = _ADDRESS.match(_MIRRORS.sub("", source.strip()))
+    assert address, "every part of the pattern is optional"
+    return address[1].lower().rstrip("."), address[2]
+
+
+def _page_parts(address: str) -> tuple[tuple[str, str], set[tuple[str, str]]]:
+    """Give the site and the path of an address, and the query that chooses a page there."""
+    host, page = _split(address)
+    path, _, query = page.partition("?")
+    pairs = {pair for pair in parse_qsl(query, True) if not _REFERRAL_KEY.fullmatch(pair[0])}
+    return (_site(host), _EDITION_PATH.sub("", unquote(path)).rstrip("/")), pairs
+
+
+def _site(host: str) -> str:
+    """Remove the labels that name an edition, as in m.example.org or en.m.example.org."""
+    if set(host.split(".")).isdisjoint(_EDITION_LABELS):
+        return host
+    name = _suffix_list()(host)
+    # The domain and its public suffix stay whole: amp.dev is a site of its own.
+    n_kept = name.suffix.count(".") + 2
+    labels = host.split(".")
+    kept = [label for label in labels[:-n_kept] if label not in _EDITION_LABELS]
+    return ".".join(kept + labels[-n_kept:])
+
+
+def _editions(site: str) -> list[str]:
+    return [site, *(f"{label}.{site}" for label in _EDITION_LABELS)]
+
+
+def _lowest(table: Mapping[str, float], hosts: set[str], page: str) -> float | None:
+    return min((table[host + page] for host in hosts if host + page in table), default=None)
+
+
+def _or_unknown(rating: float | None) -> float:
+    return UNKNOWN_CREDIBILITY if rating is None else rating
 
 
 @dataclass
@@ -58,8 +152,10 @@ class SourceFacts:
     fact_checkers: list[str] = field(default_factory=list)
 
     def vector(self, article: Article) -> list[float]:
-        host, _ = split_address(article.source or "")
-        quality, rank = look_up(self.quality, article.source), self.ranks.get(host)
+        host, page = split_address(article.source or "")
+        # Only exact rows count here, since trained weights depend on these features.
+        quality = self.quality.get(host + page, self.quality.get(host))
+        rank = self.ranks.get(host)
         features = [
             *_form(host),
             host in self.fact_checkers,

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import logging
 import mmap
 import os
 import shutil
@@ -19,7 +20,7 @@ from .collection import list_files, read_file
 from .words import index_terms
 
 # Raise it when the terms, the windows or the reading of pages change.
-_VERSION = 1
+_VERSION = 2
 # A long document is scored by its best window of this many terms.
 _WINDOW_TERMS = 300
 
@@ -28,13 +29,13 @@ class Index:
     """The saved index of a collection as it was at one time."""
 
     def __init__(self, folder: Path) -> None:
-        import bm25s
-
         self.digest = folder.name
         about = json.loads((folder / "about.json").read_bytes())
+        if about["version"] != _VERSION or about["checksums"] != _checksums(folder):
+            raise ValueError(f"The index {folder} is outdated or damaged.")
         self.files: dict[str, dict[str, Any]] = about["files"]
         self._encoding = about["encoding"]
-        self._bm25 = bm25s.BM25.load(folder, mmap=True, show_progress=False)
+        self._bm25 = _import_bm25().load(folder, mmap=True, show_progress=False)
         self._places, self._first_windows = np.load(folder / "articles.npy")
         with (folder / "articles.jsonl").open("rb") as file:
             self._lines = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
@@ -44,7 +45,7 @@ class Index:
 
     @property
     def problems(self) -> list[str]:
-        """What was left out, and why."""
+        """A message for each file or line that was left out."""
         return [problem for file in self.files.values() for problem in file["problems"]]
 
     def article(self, number: int) -> dict[str, Any]:
@@ -74,21 +75,32 @@ def open_index(
     digest = _digest([_VERSION, encoding, files])
     if known is not None and known.digest == digest:
         return known
-    own = (home or _default_home()) / _digest([_VERSION, str(collection.resolve())])
+    # This name is the same for every version, so that a new index replaces an outdated one.
+    indexes = (home or _default_home()) / _digest([1, str(collection.resolve())])
     # It holds a copy of the user's texts.
-    own.mkdir(mode=0o700, parents=True, exist_ok=True)
-    with FileLock(own / "lock"):
-        if (index := _load(own / digest)) is not None:
+    indexes.mkdir(mode=0o700, parents=True, exist_ok=True)
+    with FileLock(indexes / "lock"):
+        if (index := _load(indexes / digest)) is not None:
             return index
-        stale = [folder for folder in own.iterdir() if folder.is_dir()]
+        stale = [folder for folder in indexes.iterdir() if folder.is_dir()]
         previous = next(filter(None, map(_load, stale)), None)
-        with TemporaryDirectory(dir=own) as work:
+        with TemporaryDirectory(dir=indexes) as work:
             (built := Path(work, digest)).mkdir()
             _build(collection, files, encoding, previous, built)
             for folder in stale:
                 shutil.rmtree(folder, ignore_errors=True)
-            built.replace(own / digest)
-        return Index(own / digest)
+            built.replace(indexes / digest)
+        return Index(indexes / digest)
+
+
+def _import_bm25() -> Any:
+    """Its import lowers its logger's level, which would fill the host program's log."""
+    logger = logging.getLogger("bm25s")
+    level = logger.level
+    from bm25s import BM25
+
+    logger.setLevel(level)
+    return BM25
 
 
 def _default_home() -> Path:
@@ -99,11 +111,19 @@ def _digest(value: object) -> str:
     return hashlib.sha256(json.dumps(value).encode()).hexdigest()[:24]
 
 
+def _checksums(folder: Path) -> dict[str, str]:
+    found = {}
+    for path in (path for path in folder.iterdir() if path.name != "about.json"):
+        with path.open("rb") as file:
+            found[path.name] = hashlib.file_digest(file, "sha256").hexdigest()
+    return found
+
+
 def _load(folder: Path) -> Index | None:
-    """A missing or damaged index is built again."""
+    """Give None for an index that is missing, outdated or damaged, so that it is rebuilt."""
     try:
         return Index(folder)
-    except (OSError, ValueError, KeyError, EOFError):
+    except (OSError, ValueError, KeyError, TypeError):
         return None
 
 
@@ -114,8 +134,6 @@ def _build(
     previous: Index | None,
     folder: Path,
 ) -> None:
-    import bm25s
-
     vocabulary: dict[str, int] = defaultdict(lambda: len(vocabulary))
     windows: list[list[int]] = []
     places: list[tuple[int, int]] = []
@@ -130,20 +148,22 @@ def _build(
                     continue
                 places.append((lines.tell(), len(windows)))
                 lines.write(json.dumps(article).encode() + b"\n")
-                windows += ([vocabulary[t] for t in own] for own in _windows(article))
+                windows += ([vocabulary[t] for t in terms] for terms in _windows(article))
             about[name] = {
                 "stamp": stamp,
                 "articles": [first, len(places)],
                 "problems": problems,
             }
     if not vocabulary:
-        why = next((own["problems"][0] for own in about.values() if own["problems"]), "")
+        why = next((file["problems"][0] for file in about.values() if file["problems"]), "")
         raise ValueError(f"The collection {collection} has no article to search. {why}".strip())
-    bm25 = bm25s.BM25()
+    bm25_class = _import_bm25()
+    bm25 = bm25_class()
     bm25.index((windows, dict(vocabulary)), show_progress=False)
     bm25.save(folder, show_progress=False)
     np.save(folder / "articles.npy", np.array(places).T)
-    (folder / "about.json").write_text(json.dumps({"files": about, "encoding": encoding}))
+    facts = {"version": _VERSION, "checksums": _checksums(folder), "encoding": encoding}
+    (folder / "about.json").write_text(json.dumps({"files": about, **facts}))
 
 
 def _windows(article: Mapping[str, Any]) -> Iterator[list[str]]:

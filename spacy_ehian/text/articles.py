@@ -6,8 +6,8 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
-from ..schema.claims import PAGE_BREAK, Article
-from ..schema.sources import credibility_of, split_address
+from ..schema.claims import PAGE_BREAK, Article, SheetRow
+from ..schema.sources import addresses_of, credibility_of, is_same_page, source_of
 from .sentences import is_blank
 
 
@@ -16,21 +16,21 @@ def usable_articles(
     claim_url: str | None,
     credibility_table: Mapping[str, float],
 ) -> tuple[Article, ...]:
-    """Drop blank articles and the claim's own page; count copies once, at their best."""
-    own_page = split_address(claim_url) if claim_url else None
+    """Drop blank articles and the claim's own page, and keep the best of several copies."""
     copies = defaultdict(list)
     for index, given in enumerate(articles):
         text, file = given["text"], given.get("file")
-        if is_blank(text) or (own_page and _is_page(given, own_page)):
+        if is_blank(text) or (claim_url and _is_at(given, claim_url)):
             continue
         article = Article(
             index,
             text,
             given.get("title") or "",
-            given.get("source"),
+            source_of(given, credibility_table),
             credibility_of(given, credibility_table),
             file if isinstance(file, str) else None,
             has_pages=given.get("pages") == text.count(PAGE_BREAK) + 1,
+            sheet_rows=_sheet_rows(given.get("sheet_rows")),
         )
         copies[_identity(article)].append(article)
     return tuple(sorted(map(_best_copy, copies.values()), key=lambda article: article.index))
@@ -41,9 +41,19 @@ def _best_copy(copies: list[Article]) -> Article:
     return replace(best, copies=tuple(each.index for each in copies if each is not best))
 
 
-def _is_page(article: Mapping[str, Any], page: tuple[str, str]) -> bool:
-    addresses = (article.get(key) for key in ("source", "url"))
-    return any(split_address(a) == page for a in addresses if a and isinstance(a, str))
+def _is_at(article: Mapping[str, Any], url: str) -> bool:
+    return any(is_same_page(address, url) for address in addresses_of(article))
+
+
+def _sheet_rows(given: Any) -> tuple[SheetRow, ...]:
+    """Read what `read_page` gives. A key of this name that holds anything else is ignored."""
+    try:
+        return tuple(
+            SheetRow(int(run["start"]), run["row"] and int(run["row"]), run.get("sheet"))
+            for run in given or ()
+        )
+    except (TypeError, KeyError, ValueError):
+        return ()
 
 
 def _identity(article: Article) -> bytes:

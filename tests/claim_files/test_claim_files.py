@@ -15,6 +15,7 @@ from pyarrow import parquet
 
 from spacy_ehian.claim_files import docs, json_files, workbooks
 from spacy_ehian.claim_files.reading import ClaimFile
+from spacy_ehian.pages import json_files as json_parsing
 from spacy_ehian.pages import text_files as text
 
 EUROPEAN = [[str(c).replace(".", ",") if isinstance(c, float) else c for c in r] for r in LONG]
@@ -179,7 +180,7 @@ def test_rows_are_gathered_only_for_the_same_claim(tmp_path):
         ("", "is empty"),
         ("claim,article\na,b\nc,d, e", "line 3: .*beyond the last heading: 'e'"),
         ('claim,article\na,"b\nc,d\ne,f', "line 2: A quote opens"),
-        ("claim,article\na,b\n,c", "line 3: The claim is missing"),
+        ("id,claim,article\n1,a,b\n2,,c", "line 3: The claim is missing"),
         ("claim,article,credibility\na,b,1\na,c,high", "line 3: .*credibility 'high'"),
         ("claim,article,label\na,b,true\na,c,false", "line 3: .*--each-row"),
         ("claim,article,url\na,b,x.example\na,c,y.example", "line 3: .*--column source="),
@@ -236,7 +237,7 @@ def test_deep_json_is_refused(tmp_path, depth):
     [
         (text, "MAX_LINE_CHARS", "list.json"),
         (json_files, "MAX_JSON_BYTES", "list.json"),
-        (json_files, "MAX_CONTAINERS", "list.json"),
+        (json_parsing, "MAX_CONTAINERS", "list.json"),
         (workbooks, "MAX_UNPACKED_BYTES", "a.xlsx"),
         (docs, "MAX_UNPACKED_BYTES", "a.spacy"),
     ],
@@ -264,7 +265,7 @@ def test_any_table_keeps_its_text_and_gathers_its_rows(
     path = tmp_path_factory.getbasetemp() / "any.csv"
     save_csv(path, [("claim", "article"), *rows], delimiter=delimiter, quoting=quoting)
     claims = dict.fromkeys(claim for claim, _ in rows)
-    assert texts(read(path)) == [[text for own, text in rows if own == c] for c in claims]
+    assert texts(read(path)) == [[text for key, text in rows if key == c] for c in claims]
 
 
 JSON = st.recursive(

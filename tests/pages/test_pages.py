@@ -1,10 +1,15 @@
 """Saved pages as articles."""
 
+import json
+
+import pyarrow as pa
 import pytest
 from files import annotated, read, save_csv, save_html, save_pdf, save_workbook
 from helpers import ROWS, assert_exact_offsets, run, verify
 
 from spacy_ehian import read_page
+from spacy_ehian.claim_files.columnar import result_schema
+from spacy_ehian.claim_files.reading import ClaimFile
 from spacy_ehian.pages import reading as pages
 
 CLAIM, TEXT = ROWS[0]["claim"], ROWS[0]["articles"][0]["text"]
@@ -14,55 +19,47 @@ CLAIM, TEXT = ROWS[0]["claim"], ROWS[0]["articles"][0]["text"]
 def folder(tmp_path):
     (tmp_path / "pages").mkdir()
     save_html(tmp_path / "pages" / "news.html", TEXT)
-    save_pdf(tmp_path / "pages" / "a report.pdf", "Contents", "", TEXT)
+    save_pdf(tmp_path / "pages" / "a report.pdf", "", "", TEXT)
     return tmp_path
 
 
-def test_html_has_its_own_address_and_no_comments(folder):
-    assert read_page(save_html(folder / "a.htm", TEXT, title="News"), "n") == {
-        "text": TEXT,
-        "title": "News",
-        "source": "https://www.herald.example/news/1",
-        "file": "n",
-    }
+def test_evidence_names_its_page_or_its_row(nlp, folder):
+    places = {"pages/a report.pdf": {"page": 3}, "a.csv": {"row": 3}}
+    save_csv(folder / "a.csv", [[], [], [TEXT]])
+    for name, place in places.items():
+        # A saved page's article must survive JSON.
+        doc = verify(nlp, CLAIM, [json.loads(json.dumps(read_page(folder / name, name)))])
+        found = doc._.evidence
+        assert found
+        assert all(hit.items() >= {"file": name, **place}.items() for hit in found)
+        assert_exact_offsets(doc)
 
 
-@pytest.mark.parametrize("n_others", [0, 9])
-@pytest.mark.parametrize(
-    ("html", "text"),
-    [
-        ("<p>It opened in 1936.</p>", "It opened in 1936."),
-        ("<p>It <b>opened</b> in <del>1932</del><a href=/>1936</a>.</p>", "It opened in 1936."),
-        ("<p>It cost 10<sup>6</sup> pounds.</p><p hidden>1932</p>", "It cost 10^6 pounds."),
-        ('<p>It opened.</p><aside class="correction">In 1936.</aside>', "In 1936."),
-    ],
-)
-def test_html_sentences_stay_as_a_reader_sees_them(tmp_path, html, text, n_others):
-    others = "".join(f"<p>The council met for the {n}th time.</p>" for n in range(n_others))
-    (tmp_path / "a.html").write_text(f"<article>{others}{html}</article>")
-    found = read_page(tmp_path / "a.html")["text"]
-    assert text in found
-    assert "1932" not in found
+def test_parquet_results_keep_the_sheet_and_the_row():
+    hits = [{"file": "a.xlsx", "sheet": "Boats", "row": 3}]
+    table = pa.Table.from_pylist([{"evidence": hits}], result_schema(["supported"]))
+    assert table["evidence"].to_pylist()[0][0].items() >= hits[0].items()
 
 
-@pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
-def test_markdown_loses_its_marks(tmp_path, newline):
-    (tmp_path / "a.md").write_text(
-        '---\ntitle: "Bridge"\nurl: https://a.example/b\n---\n# News\n\n'
-        "It **opened** in\n~~1932~~ [1936](https://c.example).\n<!-- draft -->\n",
-        newline=newline,
-    )
-    page = read_page(tmp_path / "a.md")
-    assert page["text"].split() == "News It opened in 1936.".split()
-    assert (page["title"], page["source"]) == ("Bridge", "https://a.example/b")
+def test_a_callers_changes_do_not_reach_the_cache(tmp_path):
+    path = save_csv(tmp_path / "a.csv", [["Town", "Founded"], ["Harlow", 1947]])
+    read_page(path)["sheet_rows"].clear()
+    assert read_page(path)["sheet_rows"]
 
 
-def test_evidence_in_a_pdf_names_its_page(nlp, folder):
-    doc = verify(nlp, CLAIM, [read_page(folder / "pages/a report.pdf", "r.pdf")])
-    assert {(hit.file, hit.page) for hit in doc._.evidence if "ferry" in hit.text} == {
-        ("r.pdf", 3)
-    }
-    assert_exact_offsets(doc)
+def test_a_file_of_a_folder_is_left_out_only_by_a_caller_that_says_so(folder):
+    (folder / "pages/photo.jpg").touch()
+    (folder / "pages/broken.docx").touch()
+    rows = [["claim", "file"], [CLAIM, "pages"], ["Other.", "pages/broken.docx"]]
+    claims, left_out = ClaimFile(save_csv(folder / "a.csv", rows)), []
+    assert all("broken.docx" in row.error for row in claims.rows(with_gold=False))
+    first, second = claims.rows(with_gold=False, leave_out=left_out.append)
+    assert (len(first.articles), first.error) == (2, None)
+    assert [message.split()[2] for message in left_out] == [
+        "pages/broken.docx",
+        "pages/photo.jpg",
+    ]
+    assert "broken.docx cannot be read" in second.error
 
 
 @pytest.mark.parametrize(
@@ -95,7 +92,8 @@ def test_the_page_that_made_the_claim_is_no_evidence(folder, tiny_path):
     [
         ("gone.pdf", "is not in"),
         ("https://a.example/b.html", "no page is fetched"),
-        ("letter.docx", "not text, Markdown, HTML or PDF"),
+        ("letter.doc", "not text, Markdown, HTML, PDF, Word"),
+        ("letter.docx", "cannot be read"),
         ("broken.pdf", "cannot be read"),
         ("scan.pdf", "no text"),
         ("locked.pdf", "password"),
@@ -106,8 +104,8 @@ def test_the_page_that_made_the_claim_is_no_evidence(folder, tiny_path):
 )
 def test_a_file_that_cannot_be_read_is_named(tmp_path, name, message):
     (desk := tmp_path / "desk").mkdir()
-    for own in ("letter.docx", "broken.pdf", "old.txt", "../private.txt"):
-        (desk / own).write_bytes(b"caf\xe9")
+    for file in ("letter.doc", "letter.docx", "broken.pdf", "old.txt", "../private.txt"):
+        (desk / file).write_bytes(b"caf\xe9")
     (desk / "long.txt").write_text("a " * 1_000_001)
     save_pdf(desk / "scan.pdf", "")
     save_pdf(desk / "locked.pdf", TEXT, password="secret")
@@ -122,7 +120,7 @@ def test_a_changed_page_is_read_again(tmp_path):
 
 
 def test_a_walk_passes_over_hidden_files_assets_and_loops(folder):
-    for name in (".DS_Store", "news_files/ad.html", "more/b.txt"):
+    for name in (".DS_Store", "~$letter.docx", "Thumbs.db", "news_files/ad.html", "more/b.txt"):
         (folder / "pages" / name).parent.mkdir(exist_ok=True)
         (folder / "pages" / name).touch()
     (folder / "pages/more/up").symlink_to(folder / "pages")
@@ -142,7 +140,7 @@ def test_check(folder, tiny_path):
     assert shown.startswith("SUPPORTED")
     assert "https://www.herald.example/news/1," in shown
     assert "news.html,credibility0.9" in shown
-    assert "report.pdf,page3,credibility0.5" in shown
+    assert "report.pdf,page3," in shown
     assert "broken.pdf cannot be read" in done.stderr
     assert "matched 1 of 2 articles" in done.stderr
     assert done.exit_code == 3

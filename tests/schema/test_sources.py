@@ -92,3 +92,63 @@ def test_labels_match_by_meaning():
     assert match_label("NOT_ENOUGH_INFO", ["supported", "unverified"]) == "unverified"
     assert match_label("Half-True", ["true", "half true"]) == "half true"
     assert match_label("NEI", ["false", "true"]) is None
+
+
+@pytest.mark.parametrize(
+    ("source", "expected"),
+    [
+        ("https://m.low.example/a", 0.1),
+        ("amp.high.example", 0.9),
+        ("www.m.high.example", 0.9),
+        ("https://www.google.com/amp/s/low.example/a", 0.1),
+        ("news.eu.low.example", 0.1),
+        ("blog.high.example", None),
+        ("trusted.low.example", 0.8),
+        ("notlow.example", None),
+        ("a.b.all.example", 0.7),
+        ("all.example", 0.7),
+        ("phone.example", 0.3),
+        ("m.high.example/hoax/amp?ref=x", 0.2),
+        ("amp.dev", None),
+    ],
+)
+def test_editions_subdomains_and_wildcards(source, expected):
+    rows = {"low.example": 0.1, "high.example": 0.9, "trusted.low.example": 0.8, "dev": 0.9}
+    rows |= {"*.all.example": 0.7, "m.phone.example": 0.3, "high.example/hoax": 0.2}
+    assert look_up(read_credibility_table(rows), source) == expected
+
+
+@pytest.mark.parametrize(
+    ("claim_url", "address", "is_same"),
+    [
+        ("a.example/post", "https://a.example/post?ref=feed", True),
+        ("a.example/post?ref=mail", "a.example/post?ref=feed&smid=7", True),
+        ("a.example/post", "http://m.a.example/post/amp/", True),
+        ("a.example/post.html", "amp.a.example/amp/post.amp.html", True),
+        ("a.example/café", "a.example/caf%C3%A9/index.html", True),
+        ("a.example/p?id=1&b=2", "a.example/p?utm_source=x&b=2&id=1", True),
+        ("a.example/p?id=1", "a.example/p?id=2", False),
+        ("a.example", "a.example/?p=12", False),
+        ("a.example/post", "a.example/post/amplifiers", False),
+        ("a.example/post", "blog.a.example/post", False),
+    ],
+)
+def test_the_claims_page_under_another_address(claim_url, address, is_same):
+    found = usable_articles([{"text": "One", "source": address}], claim_url, {})
+    assert (not found) == is_same
+
+
+@pytest.mark.parametrize(
+    ("source", "other", "expected"),
+    [
+        ("high.example", "low.example", ("low.example", 0.1)),
+        ("high.example", "unrated.example", ("unrated.example", 0.5)),
+        ("The Herald", "low.example", ("The Herald", 0.7)),
+    ],
+)
+def test_the_least_credible_address_holds_unless_the_user_names_one(source, other, expected):
+    table = {"high.example": 0.9, "low.example": 0.1, "the herald": 0.7}
+    given = {"text": "One", "source": source, "addresses": ["high.example", other]}
+    [article] = usable_articles([given], None, table)
+    assert (article.source, article.credibility) == expected
+    assert not usable_articles([given], other, table)

@@ -5,7 +5,16 @@ import pickle
 
 import pytest
 import spacy
-from files import annotated, save_csv, save_html, save_pdf
+from files import (
+    annotated,
+    origin_of,
+    save_csv,
+    save_docx,
+    save_html,
+    save_pdf,
+    save_workbook,
+    word_run,
+)
 from helpers import ROWS, SHARED_DATA, claim, invoke, needs_data, write
 
 from spacy_ehian.search import index
@@ -74,10 +83,14 @@ def test_the_index_is_reused_until_a_file_changes(pages, monkeypatch):
 
 
 def test_a_damaged_index_is_built_again(pages, tmp_path):
-    searcher(pages, index=str(tmp_path / "own"))(FERRY)
-    for path in (tmp_path / "own").rglob("*.npy"):
-        path.write_bytes(b"")
-    assert files(searcher(pages, index=str(tmp_path / "own"))(FERRY)) == ["ferry.html"]
+    nlp = searcher(pages, index=str(tmp_path / "saved"))
+    nlp(FERRY)
+    for path in list((tmp_path / "saved").glob("*/*/*")):
+        content = path.read_bytes()
+        for damaged in (content[:20], content[:-9] + bytes(9)):
+            path.write_bytes(damaged)
+            assert files(pickle.loads(pickle.dumps(nlp))(FERRY)) == ["ferry.html"]
+            assert path.read_bytes() != damaged or damaged == content
 
 
 def test_what_cannot_be_read_is_named_every_time(pages):
@@ -110,4 +123,39 @@ def test_scifact():
     from benchmarks.search import recall
 
     folder = SHARED_DATA / "scifact"
-    assert recall(searcher(folder / "corpus.jsonl"), folder / "claims_dev.jsonl") >= 0.85
+    assert recall(searcher(folder / "corpus.jsonl"), folder / "claims_dev.jsonl") >= 0.9
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        [f"North{end}" for end in "ampton field wood brook gate olt am wich fleet".split()],
+        [f"KDX55{end}" for end in ("", "E", "ES", "ED", "S")],
+        [f"{letter}-100" for letter in "BCDEIA"],
+        ["103", "10³"],
+    ],
+)
+def test_names_and_codes_that_start_alike(tmp_path, names):
+    lines = [{"id": name, "text": f"{name} has a rating of 12."} for name in reversed(names)]
+    nlp = searcher(write(tmp_path / "a.jsonl", *lines), n_articles=1)
+    found = [nlp(f"{name} has a rating of 500.")._.articles[0].id for name in names]
+    assert found == names
+
+
+def test_the_sources_of_a_desk_are_searched(pages):
+    save_workbook(pages / "towns.xlsx", Towns=[["Town", "Mayor"], ["Northfleet", "Ann Lee"]])
+    save_docx(pages / "letter.docx", f"<w:p>{word_run('Pellam has an observatory.')}</w:p>")
+    (pages / "shop.json").write_text('{"name": "Caf\\u00e9 Orrin", "note": "Open\\nSundays"}')
+    nlp = searcher(pages, n_articles=1)
+    found = [files(nlp(text)) for text in ("Northfleet", "Pellam", "café", "Sundays")]
+    assert found == [["towns.xlsx"], ["letter.docx"], ["shop.json"], ["shop.json"]]
+    assert origin_of(nlp("Northfleet")._.articles[0], "Northfleet")["row"] == 2
+
+
+def test_an_index_of_an_earlier_version_is_replaced(pages, tmp_path, monkeypatch):
+    with monkeypatch.context() as earlier:
+        earlier.setattr(index, "_VERSION", 1)
+        earlier.setattr(index, "read_file", lambda *_: [{"text": "Misread.", "file": "old"}])
+        searcher(pages, index=str(tmp_path / "saved"))(FERRY)
+    assert files(searcher(pages, index=str(tmp_path / "saved"))(FERRY)) == ["ferry.html"]
+    assert len(list((tmp_path / "saved").rglob("articles.jsonl"))) == 1

@@ -1,0 +1,1 @@
+"""Read a saved web page as a browser shows it."""

@@ -1,0 +1,62 @@
+"""Parse HTML as a browser does, within limits that keep the time and the memory small."""
+
+import re
+from collections import Counter, defaultdict
+
+from selectolax.lexbor import LexborHTMLParser
+
+MAX_TAGS = 300_000
+MAX_DEPTH = 5_000
+MAX_ATTRIBUTES = 5_000
+
+_EMBEDDED_FILE = re.compile(r";base64,[A-Za-z0-9+/=]{200,}+")
+# XHTML allows this. In HTML the rest of the page would become the element's hidden content.
+_SELF_CLOSED = re.compile(r"<(iframe|script|style|textarea|title)((?:\s[^<>]*)?)/>", re.I)
+_TAG = re.compile(r"<(/?)([a-z][a-z0-9]*+)([^<>]*+)", re.I)
+_CROWDED_TAG = re.compile(
+    rf"""<[a-z][^\s<>]*+(?:\s++[^\s<>="']++(?:=(?:"[^"]*+"|'[^']*+'|[^\s<>]*+))?+)"""
+    rf"{{{MAX_ATTRIBUTES}}}",
+    re.I,
+)
+_NESTING = frozenset("article aside blockquote center div dl main ol section table ul".split())
+_FORMATTING = frozenset("b big code em font i nobr s small strike strong tt u".split())
+
+
+def without_embedded_files(text: str) -> str:
+    """Cut out inline images and fonts, which are most of some pages' bytes."""
+    return _EMBEDDED_FILE.sub(";base64,", text)
+
+
+def parse_html(text: str) -> LexborHTMLParser:
+    text = _SELF_CLOSED.sub(r"<\1\2></\1>", without_embedded_files(text))
+    _check_tags(text)
+    return LexborHTMLParser(text, scripting=True)
+
+
+def _check_tags(text: str) -> None:
+    """Refuse the shapes on which the standard's algorithm takes quadratic time or memory."""
+    depths, n_tags = Counter[str](), 0
+    formatting: dict[str, list[str]] = defaultdict(list)
+    for tag in _TAG.finditer(text):
+        is_end, name = bool(tag[1]), tag[2].lower()
+        n_tags += not is_end
+        if name in _NESTING:
+            depths[name] = max(depths[name] + (-1 if is_end else 1), 0)
+        elif name in _FORMATTING and is_end:
+            del formatting[name][-1:]
+        elif name in _FORMATTING:
+            formatting[name].append(tag[3])
+        if n_tags > MAX_TAGS:
+            raise _past(f"{MAX_TAGS:,} tags")
+        if name in _NESTING and depths.total() > MAX_DEPTH:
+            raise _past(f"{MAX_DEPTH:,} levels of nesting")
+    # Each kind of formatting tag that is left open is copied into every later paragraph.
+    n_left_open = sum(len(set(attributes)) for attributes in formatting.values())
+    if n_left_open * n_tags > 10 * MAX_TAGS:
+        raise _past(f"{MAX_TAGS:,} tags, with the copies of those that are never closed")
+    if _CROWDED_TAG.search(text):
+        raise _past(f"{MAX_ATTRIBUTES:,} attributes in a tag")
+
+
+def _past(limit: str) -> ValueError:
+    return ValueError(f"It is past the limit of {limit}. Save it as text.")

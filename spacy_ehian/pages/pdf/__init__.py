@@ -1,0 +1,1 @@
+"""Read a PDF file by the layout of its pages."""
