@@ -41,11 +41,11 @@ def main(scifact: Path, output: Path) -> None:
         nlp.add_pipe("ehian")
         found = [doc._.veracity for doc in nlp.pipe(row["claim"] for row in rows)]
     gold = [
-        verdict_of({meaning_of(x["label"]) for own in row["evidence"].values() for x in own})
+        verdict_of({meaning_of(x["label"]) for hits in row["evidence"].values() for x in hits})
         for row in rows
     ]
     results["end_to_end"] = score_labels(gold, [veracity.label for veracity in found])
-    sure = [own.label == x for own, x in zip(found, gold, strict=True) if own.score >= 0.9]
+    sure = [v.label == label for v, label in zip(found, gold, strict=True) if v.score >= 0.9]
     results["scored_0.9_or_more"] = {"claims": len(sure), "right": sum(sure)}
     write_results(results, output)
 

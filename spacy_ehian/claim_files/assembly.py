@@ -28,6 +28,7 @@ class Assembler:
     """Where the paths of attached files start."""
     is_spreadsheet: bool = False
     class_names: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    claim_file: Path | None = None
 
     def columns(self, names: Mapping[str, Any]) -> Columns:
         return find_columns(
@@ -82,7 +83,7 @@ class Assembler:
         )
 
     def _claim_of(self, record: Record) -> str:
-        """As much of a bad row's claim as can be shown."""
+        """Give as much of a bad row's claim as can be shown."""
         try:
             claim = record.fields[self.columns(record.fields).of_claim["claim"]]
         except ValueError:
@@ -135,7 +136,10 @@ class Assembler:
     ) -> Iterator[Any]:
         """Yield the articles of a `file` cell, and add their paths to `files`."""
         encoding = self.options.page_encoding if with_pages else None
-        for path, page in attached_pages(given.pop("file"), self.folder, encoding, leave_out):
+        cell = given.pop("file")
+        for path, page in attached_pages(
+            cell, self.folder, self.claim_file, encoding, leave_out
+        ):
             files.append(path)
             if len(files) > MAX_ARTICLES:
                 raise ValueError(

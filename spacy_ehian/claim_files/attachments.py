@@ -13,14 +13,20 @@ LeaveOut = Callable[[str], None]
 
 
 def attached_pages(
-    cell: object, folder: Path, encoding: str | None, leave_out: LeaveOut | None
+    cell: object,
+    folder: Path,
+    claim_file: Path | None,
+    encoding: str | None,
+    leave_out: LeaveOut | None,
 ) -> Iterator[tuple[Path, Page | None]]:
     """Yield each file with its article. With no encoding, the files are checked but not read.
 
+    claim_file: It may lie in an attached folder, and is no evidence for its own claims.
     leave_out: Takes the message for a file in a folder that cannot be read. A file that the
         cell names must be read, and so must one file of each folder.
     """
     for files, is_folder in _find_attached(cell, folder):
+        files = [file for file in files if not (claim_file and file[0].samefile(claim_file))]
         errors = []
         for path, name in files:
             try:

@@ -25,7 +25,7 @@ def is_empty(cell: object) -> bool:
 
 
 def as_text(cell: Any) -> Any:
-    """A number or a date is text that a spreadsheet has converted. Others are left to fail."""
+    """Turn a number or a date back into text. Lists and bytes are left for later checks."""
     if is_empty(cell):
         return None
     return cell if isinstance(cell, str | list | Mapping | bytes) else str(cell)

@@ -41,7 +41,7 @@ class Columns:
     of_claim: dict[str, str]
     """Each role's column."""
     of_articles: list[dict[str, str]]
-    """The same for each article column, with its source and so on."""
+    """For each article column, the columns of its text or file, source, title and so on."""
     is_native: bool = False
     """Whether these are the keys that the docs name, whose values need no conversion."""
 
@@ -72,7 +72,7 @@ def role_of(name: str, chosen: Chosen = ()) -> str | None:
 
 
 def names_claim(name: str, chosen: Chosen) -> bool:
-    """A numbered one, such as "Claim 1", is more likely a cell than a heading."""
+    """Say whether a cell is the claim's heading. "Claim 1" is more likely to be a claim."""
     is_chosen = any(role == "claim" and _is_named(name, given) for role, given in chosen)
     return is_chosen or (role_of(name, chosen) == "claim" and not _split(name)[1])
 

@@ -17,7 +17,7 @@ from ..schema.rows import Row, parse_row
 from .json_files import to_json
 from .records import ReadOptions, Record, Source
 
-# The user's other keys, such as an id. As JSON, which holds more than a DocBin can.
+# The user's other keys, such as an id, are stored as JSON, which holds more than a DocBin can.
 _OTHER_KEYS = "spacy_ehian.row"
 ERROR_KEY = "spacy_ehian.error"
 MAX_UNPACKED_BYTES = 2 * 10**9

@@ -1,4 +1,4 @@
-"""What CSV files and workbooks share: rows of cells, with a header somewhere near the top."""
+"""Find the header among the rows of a CSV file or a sheet, and make records of the rest."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice, zip_longest
@@ -12,7 +12,7 @@ from .records import Record
 _MAX_ROWS_ABOVE = 30
 
 Rows = Iterable[tuple[int, Sequence[Any]]]
-"""Each with its line or row number."""
+"""Rows of cells, each with its line or row number."""
 
 
 class Header(NamedTuple):
@@ -22,7 +22,7 @@ class Header(NamedTuple):
     cells: list[str]
 
     def by_key(self) -> dict[str, str]:
-        """Give each heading a key of its own."""
+        """Give the headings by unique keys, since a heading may be empty or repeated."""
         keys: dict[str, str] = {}
         for position, heading in enumerate(self.cells, 1):
             key, copy = heading if heading.strip() else f"column_{position}", 1
@@ -49,6 +49,7 @@ def find_header(rows: Rows, chosen: Chosen) -> Header:
 
 
 def standing(header: Header) -> tuple[int, int]:
+    """Rank a possible header by its known names, and then by its short cells."""
     return header.n_known, sum(0 < len(cell) < 40 for cell in header.cells)
 
 

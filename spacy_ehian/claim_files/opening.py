@@ -14,7 +14,7 @@ from .records import ReadOptions, Source
 STDIN = "-"
 HUB = "hf:"
 
-# By module and name, since some are slow to import.
+# The openers are named and not imported, since some of their libraries are slow to load.
 _OPENERS = {
     **dict.fromkeys(("jsonl", "ndjson"), ("json_files", "open_lines")),
     "json": ("json_files", "open_json"),

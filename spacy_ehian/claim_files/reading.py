@@ -18,7 +18,10 @@ from .records import ReadOptions, Record
 
 
 class ClaimFile:
-    """given: A path, "-" for standard input, or a data set's folder or name."""
+    """A file of claims, in any format.
+
+    given: A path, "-" for standard input, or a data set's folder or name.
+    """
 
     def __init__(self, given: str | Path, options: ReadOptions | None = None) -> None:
         given, options = str(given), options or ReadOptions()
@@ -43,6 +46,7 @@ class ClaimFile:
             Path(options.files or folder),
             self.source.header is not None,
             self.source.class_names,
+            self.path if self.path.is_file() else None,
         )
         # Where every row has the same columns, a fault in them is the file's.
         if names := self.source.column_names:

@@ -20,7 +20,10 @@ class Record(NamedTuple):
 
 @dataclass(frozen=True)
 class Source:
-    """records: Starts from the first record each time that it is called."""
+    """An opened file or data set.
+
+    records: Starts from the first record each time that it is called.
+    """
 
     records: Callable[[], Iterator[Record]]
     header: Mapping[str, str] | None = None

@@ -37,6 +37,7 @@ _NOTE_MARK = re.compile(r"\[.*\]|[*†‡§]+|\d+(?: ?[,–] ?\d+)+,?|\d+\)")
 _EXPONENT = re.compile(r"[-−–+]?\d+")
 _LAST_WORD = re.compile(r"(?:\d[\d.,]*\d|\d|[^\W\d_]+|\S)\Z")
 _SENTENCE_MARKS = tuple(".,;:!?\"”’'")
+_MAX_PARSED_MARKS = 20
 _MARKED_WORD = re.compile(r"[*`]|\b_|_\b|~~|\]\(")
 # These would open a quotation, a heading or a code block, or make a bullet of a sign.
 _OPENING_MARK = re.compile(r"\A(?:>+|#+(?= )|~~~+|[-+–](?= \d))")
@@ -131,6 +132,9 @@ def _is_footnote_mark(mark: str, base: str, notes: Set[str]) -> bool:
 
 
 def _would_change(line: str) -> bool:
+    # Parsing a line that is full of marks is slow, and some of them surely pair up.
+    if sum(map(line.count, "*_`[")) > _MAX_PARSED_MARKS:
+        return True
     return remove_marks(Excerpt.of(line, 0, len(line))).text != BRACKETED.sub("", line)
 
 

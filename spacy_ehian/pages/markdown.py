@@ -36,10 +36,11 @@ _INLINE = MarkdownIt("commonmark", {"maxNesting": 6}).enable("strikethrough")
 
 def read_markdown(path: Path, encoding: str) -> Page:
     text = without_embedded_files(re.sub(r"\r\n?", "\n", read_page_text(path, encoding)))
+    text = text.replace("\0", "")
     _check_size(text)
     stated = {}
     if front := _FRONT_MATTER.match(text):
-        stated = dict(re.findall(r"""^(\w+): *["']?(.*?)["']?$""", front[1], re.M))
+        stated = dict(re.findall(r"""^(\w+): *["']?(.*?)["']?[ \t]*$""", front[1], re.M))
         text = text[front.end() :]
     sources = [stated[key] for key in ("canonical_url", "url", "source") if key in stated]
     return {

@@ -16,14 +16,18 @@ from .text_files import read_lines
 from .workbooks import Merge, SheetLayout, numbered_rows, opened_workbook, scan_sheet, unescape
 
 MAX_UNPACKED_BYTES = 30_000_000
+MAX_ELEMENTS = 1_500_000
 MAX_CELLS = 5_000_000
 _HEAD_ROWS = 50
+_MAX_PREAMBLE_ROWS = 10
 _STYLES = {"superscript": Style.RAISED, "subscript": Style.LOWERED}
 
 
 def read_workbook(path: Path, encoding: str) -> Page:
     writer = Writer()
-    with opened_workbook(path, MAX_UNPACKED_BYTES, rich_text=True) as book:
+    with opened_workbook(
+        path, MAX_UNPACKED_BYTES, max_elements=MAX_ELEMENTS, rich_text=True
+    ) as book:
         sheets = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
         budget = _Budget()
         for sheet in sheets:
@@ -109,6 +113,9 @@ def _split_tables(rows: Sequence[Row]) -> Iterator[Sequence[Row]]:
     for index in range(1, len(rows)):
         if _n_filled(rows[first_wide]) < 2:
             first_wide = index
+        elif _ends_preamble(rows, first_wide, index):
+            yield rows[start:index]
+            start = first_wide = index
         elif rows[index].number != (rows[index - 1].number or 0) + 1:
             header = next((row for row in rows[index : index + 3] if _n_filled(row) > 1), None)
             if header and _starts_table(header, rows[first_wide], rows[index - 1]):
@@ -116,6 +123,14 @@ def _split_tables(rows: Sequence[Row]) -> Iterator[Sequence[Row]]:
                 start = first_wide = index
     if rows:
         yield rows[start:]
+
+
+def _ends_preamble(rows: Sequence[Row], first: int, index: int) -> bool:
+    """Say whether a wider header follows a few lines such as "Exported" and a date."""
+    if index - first > _MAX_PREAMBLE_ROWS or _n_filled(rows[index]) < 3:
+        return False
+    is_narrow = all(not any(row.cells[2:]) for row in rows[first:index])
+    return is_narrow and not any(is_number(x) and not is_year(x) for x in rows[index].cells)
 
 
 def _starts_table(row: Row, earlier_header: Row, row_above: Row) -> bool:
@@ -143,7 +158,7 @@ def _n_trailing_empty(row: Row) -> int:
 def _sheet_rows(sheet: Any) -> Iterator[Row]:
     layout = scan_sheet(sheet)
     hidden = {column for columns in layout.hidden_columns for column in islice(columns, 16_384)}
-    spanning: list[tuple[Merge, Runs]] = []
+    spanning: dict[int, tuple[Merge, Runs]] = {}
     for number, given in numbered_rows(sheet):
         is_shown = number not in layout.hidden_rows
         cells: list[Runs] = []
@@ -155,12 +170,11 @@ def _sheet_rows(sheet: Any) -> Iterator[Row]:
                     f"The formula in {sheet.title}!{cell.coordinate} has no stored result. "
                     "Open the workbook in a spreadsheet program, and save it."
                 )
-        spanning = [pair for pair in spanning if pair[0].last_row >= number]
-        starting = (
-            merge for merge in layout.merged.get(number, ()) if merge.column < len(cells)
-        )
-        spanning += [(merge, cells[merge.column]) for merge in starting if cells[merge.column]]
-        for (first, last, _), content in spanning if any(cells) else ():
+        spanning = {key: pair for key, pair in spanning.items() if pair[0].last_row >= number}
+        for merge in layout.merged.get(number, ()):
+            if any(cells[merge.column : merge.column + 1]):
+                spanning[merge.column] = merge, cells[merge.column]
+        for (first, last, _), content in spanning.values() if any(cells) else ():
             cells += [()] * (last + 1 - len(cells))
             cells[first : last + 1] = [content] * (last + 1 - first)
         shown = [cell if is_shown and i not in hidden else () for i, cell in enumerate(cells)]

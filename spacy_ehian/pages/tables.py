@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import groupby, takewhile
+from itertools import compress, groupby, pairwise, takewhile
 
 from .blocks import Block, Paragraph, Row, Table, check_length
 from .inline import Run, Runs, plain_text
@@ -33,7 +33,7 @@ def arrange_table(rows: Sequence[Row], caption: Runs = ()) -> Iterator[Block]:
         caption = _joined([caption, _side_by_side(titles[-1])], ", ")
     yield _lead_in(caption, titles[-1].number if titles else None)
     header = rows[: count_header_rows(rows)]
-    names = [_joined([row.cells[i] for row in header], " ") for i in range(width)]
+    names = _column_names(header, width)
     for is_label, group in groupby(rows[len(header) :], _spans_table):
         if is_label:
             yield from (_lead_in(row.cells[0], row.number) for row in group)
@@ -47,8 +47,7 @@ def count_header_rows(rows: Sequence[Row]) -> int:
     count = 0
     while count < min(len(rows) - 1, _MAX_HEADER_ROWS) and _has_names(rows[count:][:20]):
         count += 1
-        # A name that spans several columns has their separate names below it.
-        if len(_distinct(rows[count - 1].cells)) == sum(map(bool, rows[count - 1].cells)):
+        if not _has_more_names(rows[count - 1], rows[count:][:20]):
             break
     return count
 
@@ -98,6 +97,29 @@ def _has_names(rows: Sequence[Row]) -> bool:
         elif len(name) > _MAX_NAME_CHARS or _NUMBER.fullmatch(name) or _SENTENCE.match(name):
             return False
     return True
+
+
+def _has_more_names(header: Row, rows: Sequence[Row]) -> bool:
+    """Say whether a header goes on in the next row, with more names or with units."""
+    first, *others = rows
+    if len(_distinct(header.cells)) < sum(map(bool, header.cells)):
+        return True
+    if first.cells[0] and all(header.cells[1:]):
+        return False
+    columns = zip(*(row.cells for row in others), strict=True)
+    is_numeric = [any(map(is_number, cells)) for cells in columns]
+    above_numbers = list(compress(first.cells, is_numeric))
+    return any(above_numbers) and not any(map(is_number, above_numbers))
+
+
+def _column_names(header: Sequence[Row], width: int) -> list[Runs]:
+    rows = [list(row.cells) for row in header]
+    # In CSV, the name of a group of columns stands above the first of them alone.
+    for cells, below in pairwise(rows):
+        for column in range(1, width):
+            if not cells[column] and below[column] and below[column - 1]:
+                cells[column] = cells[column - 1]
+    return [_joined([cells[column] for cells in rows], " ") for column in range(width)]
 
 
 def _compact(rows: Sequence[Row]) -> list[Row]:

@@ -33,12 +33,13 @@ _SYMBOLS = dict(zip("-m£³±´°»¹", "−µ≤≥±×°≈≠", strict=True))
 
 def read_word(path: Path, encoding: str) -> Page:
     with path.open("rb") as file:
-        return {"text": write_text(_Document(open_archive(file, MAX_UNPACKED_BYTES)).read())}
+        archive = open_archive(file, MAX_UNPACKED_BYTES, MAX_ELEMENTS)
+        return {"text": write_text(_Document(archive).read())}
 
 
 class _Document:
     def __init__(self, archive: zipfile.ZipFile) -> None:
-        self._archive, self._n_elements = archive, 0
+        self._archive = archive
         main = self._relations("").get("officeDocument", "word/document.xml")
         parts, self._root = self._relations(main), self._parse(main)
         if _name(self._root) != "document":
@@ -62,9 +63,6 @@ class _Document:
     def _parse(self, name: str) -> Element:
         with self._archive.open(name) as part:
             content = part.read(MAX_UNPACKED_BYTES)
-        self._n_elements += content.count(b"<") - content.count(b"</")
-        if self._n_elements > MAX_ELEMENTS:
-            raise ValueError(f"It is past the limit of {MAX_ELEMENTS:,} elements. Split it.")
         parser = etree.XMLParser(resolve_entities=False, remove_comments=True, remove_pis=True)
         root = etree.fromstring(content, parser)
         if root.getroottree().docinfo.doctype:

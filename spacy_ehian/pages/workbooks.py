@@ -37,7 +37,7 @@ class Merge(NamedTuple):
 
 @dataclass
 class SheetLayout:
-    merged: dict[int, list[Merge]] = field(default_factory=lambda: defaultdict(list))
+    merged: dict[int, set[Merge]] = field(default_factory=lambda: defaultdict(set))
     """By first row."""
     hidden_rows: set[int] = field(default_factory=set)
     hidden_columns: set[range] = field(default_factory=set)
@@ -48,12 +48,14 @@ class SheetLayout:
 
 
 @contextmanager
-def opened_workbook(path: Path, limit: int, *, rich_text: bool = False) -> Iterator[Any]:
+def opened_workbook(
+    path: Path, limit: int, *, max_elements: int | None = None, rich_text: bool = False
+) -> Iterator[Any]:
     """limit: On its unpacked bytes."""
     from openpyxl import load_workbook
 
     with path.open("rb") as file:
-        open_archive(file, limit)
+        open_archive(file, limit, max_elements)
         # It warns of styles and extensions, none of which is read.
         with _QUIETING, warnings.catch_warnings(action="ignore"):
             book = load_workbook(file, read_only=True, data_only=True, rich_text=rich_text)
@@ -82,8 +84,7 @@ def scan_sheet(sheet: Any) -> SheetLayout:
                 values = dict(_ATTRIBUTE.findall(attributes))
                 if kind == b"mergeCell":
                     left, top, right, bottom = range_boundaries(values[b"ref"].decode())
-                    if (merge := Merge(left - 1, right - 1, bottom)) not in layout.merged[top]:
-                        layout.merged[top].append(merge)
+                    layout.merged[top].add(Merge(left - 1, right - 1, bottom))
                 elif kind == b"col":
                     layout.hidden_columns.add(
                         range(int(values[b"min"]) - 1, int(values[b"max"]))

@@ -1,49 +1,62 @@
 """Choose a claim's articles from an index."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 import numpy as np
 
-from ..schema.claims import MAX_TOTAL_CHARS
+from ..schema.claims import MAX_ARTICLES, MAX_TOTAL_CHARS
 from ..text.articles import usable_articles
 from ..text.sentences import split_sentences
 from .index import Index
 
 # How many copies of an article, or of the claim's own page, can be passed over.
 _SPARE = 50
-_MAX_SENTENCES = 20
+
+LeavingOut = Callable[[Mapping[str, Any]], bool]
 
 
 def find_articles(
-    index: Index, claim: str, question: str, url: str | None, n_articles: int
+    index: Index,
+    claim: str,
+    info: Mapping[str, str],
+    n_articles: int,
+    max_sentences: int,
+    leaving_out: LeavingOut | None = None,
 ) -> list[dict[str, Any]]:
-    """Give the best for the whole claim, then the best for each of its sentences."""
+    """Give the best for the whole claim, then the best for each of its first sentences."""
+
+    def is_usable(article: Mapping[str, Any]) -> bool:
+        is_left_out = leaving_out is not None and leaving_out(article)
+        return not is_left_out and bool(usable_articles([article], info.get("url"), {}))
+
+    question = info.get("question", "")
     sentences = [claim[start:end] for start, end in split_sentences(claim, 1000)]
     searches = [(claim, n_articles)]
     if len(sentences) > 1:
-        searches += [(sentence, 1) for sentence in sentences[:_MAX_SENTENCES]]
+        searches += [(sentence, 1) for sentence in sentences[:max_sentences]]
     found: dict[int, dict[str, Any]] = {}
     room = MAX_TOTAL_CHARS
     for text, n_wanted in searches:
-        for number, article in _best(index, f"{question} {text}", url, n_wanted):
-            if number not in found and len(article["text"]) <= room:
+        for number, article in _best(index, f"{question} {text}", is_usable, n_wanted):
+            has_room = len(found) < MAX_ARTICLES and len(article["text"]) <= room
+            if has_room and number not in found:
                 found[number] = article
                 room -= len(article["text"])
     return list(found.values())
 
 
 def _best(
-    index: Index, query: str, url: str | None, n_wanted: int
+    index: Index, query: str, is_usable: Callable[[Mapping[str, Any]], bool], n_wanted: int
 ) -> Iterator[tuple[int, dict[str, Any]]]:
-    """Copies come too, since the most credible will count, but take no place of their own."""
+    """Copies are yielded too, since the most credible will count, but use up no place."""
     scores = index.scores(query)
     cut = np.partition(scores, -(n := min(n_wanted + _SPARE, len(scores))))[-n]
     top = np.flatnonzero((scores >= cut) & (scores > 0))
     texts = set()
     for number in top[np.argsort(-scores[top], kind="stable")][:n].tolist():
         article = index.article(number)
-        if usable_articles([article], url, {}):
+        if is_usable(article):
             texts.add((article.get("title"), article["text"]))
             if len(texts) > n_wanted:
                 return

@@ -1,20 +1,21 @@
 """The component that finds articles for a claim that has none."""
 
 import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
 from spacy.tokens import Doc
 
 from ..pages.text_files import check_encoding
-from ..schema.claims import MAX_CLAIM_CHARS
+from ..schema.claims import MAX_ARTICLES, MAX_CLAIM_CHARS
 from ..schema.extensions import get_value, register_extensions, set_value
 from .collection import check_collection
 from .index import Index, open_index
-from .ranking import find_articles
+from .ranking import LeavingOut, find_articles
 
 MAX_FOUND = 100
+_CLAIM_SENTENCES = 20
 
 
 class Retriever:
@@ -47,11 +48,19 @@ class Retriever:
             if not get_value("articles", doc) and len(doc.text) <= MAX_CLAIM_CHARS:
                 index = index or self.refresh()
                 info = get_value("claim_info", doc) or {}
-                found = find_articles(
-                    index, doc.text, info.get("question", ""), info.get("url"), self.n_articles
-                )
+                found = find_articles(index, doc.text, info, self.n_articles, _CLAIM_SENTENCES)
                 set_value("articles", doc, found)
             yield doc
+
+    def search(
+        self, text: str, info: Mapping[str, str], *, leaving_out: LeavingOut | None = None
+    ) -> list[dict[str, Any]]:
+        """Find articles for a whole document, with a search for each of its sentences.
+
+        leaving_out: Is true of an article that must not be found, such as the document itself.
+        """
+        index = self.refresh()
+        return find_articles(index, text, info, self.n_articles, MAX_ARTICLES, leaving_out)
 
     def refresh(self, *, warn: bool = True) -> Index:
         """Give the index of the files as they are now."""

@@ -135,6 +135,9 @@ def test_what_is_not_seen_is_not_read(page, tmp_path, html):
         "<p>One.</p></body></html><script src=a.js /><p>{}",
         pytest.param("<font>Item<br>" * 4000 + "{}", id="unclosed"),
         pytest.param(
+            f"<script>{''.join(f'i<b.n{n};' for n in range(11_000))}</script>{{}}", id="js"
+        ),
+        pytest.param(
             f"<p>One.<img src='data:image/png;base64,{'A' * 11_000_000}'><p>{{}}", id="image"
         ),
     ],
@@ -180,7 +183,7 @@ def test_a_pages_encoding(page, head, encoding):
     ("content", "suffix", "message"),
     [
         (b"<meta charset=utf-8><p>caf\xe9", ".html", "not UTF-8"),
-        ("<div>" * 6000, ".html", "levels of nesting"),
+        ("<div>" * 10_001, ".html", "levels of nesting"),
         ("".join(f"<p><b id={n}>x" for n in range(9000)), ".html", "never closed"),
         ("<p " + " ".join(f"a{n}" for n in range(9000)) + ">x", ".html", "attributes"),
         ("<table>" + f"<tr><th colspan=999>{'a' * 9000}<th>b" * 3, ".html", "2,000,000 char"),

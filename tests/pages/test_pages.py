@@ -76,6 +76,11 @@ def test_the_file_column(folder, cells):
     assert [a["file"] for a in claim["articles"]] == ["pages/a report.pdf", "pages/news.html"]
 
 
+def test_a_claim_file_is_no_evidence_for_itself(folder):
+    [claim] = read(save_csv(folder / "a.csv", [["statement", "file"], [CLAIM, "."]]))
+    assert [a["file"] for a in claim["articles"]] == ["pages/a report.pdf", "pages/news.html"]
+
+
 def test_the_page_that_made_the_claim_is_no_evidence(folder, tiny_path):
     row = [CLAIM, "pages/news.html", "The Herald", "herald.example/news/1"]
     path = save_csv(folder / "a.csv", [["claim", "file", "source", "url"], row])

@@ -48,6 +48,23 @@ def test_csv_as_people_save_it(tmp_path, name, content, row):
     assert origin_of(page, "1820") == {"file": name, "row": row}
 
 
+@pytest.mark.parametrize(
+    ("header", "expected"),
+    [
+        (
+            ",2019,,2020\nTown,Men,Women,All",
+            "Town: Ash; 2019 Men: 1; 2019 Women: 2; 2020 All: 3.",
+        ),
+        ("Town,Area,Depth,Boats\n,km2,m,", "Town: Ash; Area km2: 1; Depth m: 2; Boats: 3."),
+        ("Town,A,B,C\nElm,n/a,n/a,n/a", "Town: Ash; A: 1; B: 2; C: 3."),
+        ("Exported,Monday\nBy,Ann\nTown,A,B,C", "Town: Ash; A: 1; B: 2; C: 3."),
+    ],
+)
+def test_headers_of_two_rows(tmp_path, header, expected):
+    (tmp_path / "a.csv").write_text(f"{header}\nAsh,1,2,3\n")
+    assert statements(read_page(tmp_path / "a.csv"))[-1] == expected
+
+
 def test_sheets_titles_and_several_tables(tmp_path):
     second = [
         ["Exported", "Monday"],
@@ -155,7 +172,7 @@ def test_a_formula_with_no_result_is_named(tmp_path):
         read_page(save_workbook(tmp_path / "a.xlsx", Sums=[["A", "B"], [1, "=A2+1"]]))
 
 
-@pytest.mark.parametrize("limit", ["MAX_UNPACKED_BYTES", "MAX_CELLS"])
+@pytest.mark.parametrize("limit", ["MAX_UNPACKED_BYTES", "MAX_ELEMENTS", "MAX_CELLS"])
 def test_limits_of_a_workbook(tmp_path, monkeypatch, limit):
     monkeypatch.setattr(spreadsheets, limit, 5)
     with pytest.raises(ValueError, match="past the limit of 5 "):

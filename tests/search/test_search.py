@@ -68,6 +68,13 @@ def test_copies_take_no_place_and_each_sentence_is_searched(pages):
     assert "library.pdf" in files(searcher(pages, n_articles=1)(f"{FERRY} {LIBRARY}"))
 
 
+def test_a_document_is_searched_to_its_end_and_never_finds_itself(pages):
+    (pages / "draft.txt").write_text(draft := f"{FERRY} " * 30 + LIBRARY)
+    retriever = searcher(pages, n_articles=1).get_pipe("ehian_retriever")
+    found = retriever.search(draft, {}, leaving_out=lambda article: article["text"] == draft)
+    assert {article["file"] for article in found} == {"ferry.html", "library.pdf"}
+
+
 def test_the_index_is_reused_until_a_file_changes(pages, monkeypatch):
     read_file, read = index.read_file, []
     monkeypatch.setattr(index, "read_file", lambda *a: read.append(a[1]) or read_file(*a))

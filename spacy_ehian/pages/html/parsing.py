@@ -1,12 +1,12 @@
 """Parse HTML as a browser does, within limits that keep the time and the memory small."""
 
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 
 from selectolax.lexbor import LexborHTMLParser
 
 MAX_TAGS = 300_000
-MAX_DEPTH = 5_000
+MAX_DEPTH = 10_000
 MAX_ATTRIBUTES = 5_000
 
 _EMBEDDED_FILE = re.compile(r";base64,[A-Za-z0-9+/=]{200,}+")
@@ -18,7 +18,12 @@ _CROWDED_TAG = re.compile(
     rf"{{{MAX_ATTRIBUTES}}}",
     re.I,
 )
-_NESTING = frozenset("article aside blockquote center div dl main ol section table ul".split())
+_NOT_MARKUP = re.compile(r"<!--.*?(?:-->|\Z)|<(script|style)\b.*?(?:</\1|\Z)", re.I | re.S)
+# These have no content, or end where the next one starts.
+_NEVER_NESTED = frozenset(
+    "a area base br col dd dt embed hr img input li link meta option p param source td th tr "
+    "track wbr".split()
+)
 _FORMATTING = frozenset("b big code em font i nobr s small strike strong tt u".split())
 
 
@@ -35,24 +40,23 @@ def parse_html(text: str) -> LexborHTMLParser:
 
 def _check_tags(text: str) -> None:
     """Refuse the shapes on which the standard's algorithm takes quadratic time or memory."""
-    depths, n_tags = Counter[str](), 0
-    formatting: dict[str, list[str]] = defaultdict(list)
+    text = _NOT_MARKUP.sub("", text)
+    still_open: dict[str, list[str]] = defaultdict(list)
+    n_tags = depth = 0
     for tag in _TAG.finditer(text):
-        is_end, name = bool(tag[1]), tag[2].lower()
-        n_tags += not is_end
-        if name in _NESTING:
-            depths[name] = max(depths[name] + (-1 if is_end else 1), 0)
-        elif name in _FORMATTING and is_end:
-            del formatting[name][-1:]
-        elif name in _FORMATTING:
-            formatting[name].append(tag[3])
-        if n_tags > MAX_TAGS:
+        is_end, name = tag[1], tag[2].lower()
+        if is_end and still_open.get(name):
+            still_open[name].pop()
+            depth -= 1
+        elif not (is_end or name in _NEVER_NESTED or tag[3].endswith("/")):
+            still_open[name].append(tag[3])
+            depth += 1
+        if (n_tags := n_tags + (not is_end)) > MAX_TAGS:
             raise _past(f"{MAX_TAGS:,} tags")
-        if name in _NESTING and depths.total() > MAX_DEPTH:
+        if depth > MAX_DEPTH:
             raise _past(f"{MAX_DEPTH:,} levels of nesting")
     # Each kind of formatting tag that is left open is copied into every later paragraph.
-    n_left_open = sum(len(set(attributes)) for attributes in formatting.values())
-    if n_left_open * n_tags > 10 * MAX_TAGS:
+    if sum(len(set(still_open[name])) for name in _FORMATTING) * n_tags > 10 * MAX_TAGS:
         raise _past(f"{MAX_TAGS:,} tags, with the copies of those that are never closed")
     if _CROWDED_TAG.search(text):
         raise _past(f"{MAX_ATTRIBUTES:,} attributes in a tag")

@@ -26,6 +26,7 @@ class Region(IntEnum):
 _CORRECTION_TEXT = re.compile(
     r"\W*(?:corrections?|corrected|clarification|updated?|editor['’]s note)\b[^:.]{0,40}:", re.I
 )
+_MAX_MEASURED_CHARS = 30_000_000
 _MARGIN_ROLES = ("complementary", "contentinfo")
 _MAIN = 'main, [role="main"]'
 _ARTICLE = 'article, [itemprop="articleBody"]'
@@ -56,7 +57,7 @@ class Layout:
     def __init__(self, tree: LexborHTMLParser) -> None:
         articles, mains = tree.css(_ARTICLE)[:100], tree.css(_MAIN)[:1]
         self.is_marked = bool(articles or mains)
-        self._has_article = bool(articles)
+        self._has_article, self._n_measured = bool(articles), 0
         self._around_title = _ancestors([*mains, *tree.css("h1")[:1]])
         scope = max(articles or mains or tree.css("body"), key=_size, default=None)
         self._around_text = _ancestors(_fullest(scope) if scope else [])
@@ -88,17 +89,24 @@ class Layout:
             (tag == "header" and parent is Region.PAGE)
             or _INSERTS.search(names)
             or (_MARGINS.search(names) and not is_in_text)
-            or (_MENUS.search(names) and 2 * sum(map(_size, node.css("a"))) > _size(node))
+            or (_MENUS.search(names) and self._is_mostly_links(node))
         ):
             return Region.FURNITURE
         is_article = tag == "article" or attributes.get("itemprop") == "articleBody"
         return Region.ARTICLE if is_article else parent
 
+    def _is_mostly_links(self, node: LexborNode) -> bool:
+        # Thousands of nested menus would take quadratic time. Past the limit, text is kept.
+        if self._n_measured > _MAX_MEASURED_CHARS:
+            return False
+        self._n_measured += len(node.html or "")
+        return 2 * sum(map(_size, node.css("a"))) > _size(node)
+
 
 def _class_names(tag: str, attributes: Attributes) -> str:
     names, name = attributes.get("class") or "", attributes.get("id") or ""
     # A manual's section has its heading's words as its id, such as "related-work".
-    if name == "comments" or not re.fullmatch(r"section|h\d|d[td]", tag):
+    if (tag, name) == ("section", "comments") or not re.fullmatch(r"section|h\d|d[td]", tag):
         names = f"{names} {name}"
     return _STATE.sub("", _WORD_BREAK.sub("-", names[:1000]).lower()) if names.strip() else ""
 

@@ -29,9 +29,8 @@ def split_at_borders(lines: list[Line]) -> list[list[Line]]:
         # The last line of a paragraph may line up with the table below it by chance.
         if not (starts[number - 1] or starts[number]) and not above.has_stop:
             is_prose[number] |= is_prose[number - 1] or continues(above, line)
-    for number, index in list(_aligned_gaps(lines, starts, space)):
-        if not is_prose[number]:
-            starts[number].add(index)
+    for number, index in list(_aligned_gaps(lines, is_prose, starts, space)):
+        starts[number].add(index)
     return [_as_cells(line, line.split(at)) for line, at in zip(lines, starts, strict=True)]
 
 
@@ -57,10 +56,12 @@ def _wide_gaps(line: Line, space: float) -> Iterator[int]:
             yield index
 
 
-def _aligned_gaps(lines: list[Line], wide: list[set[int]], space: float) -> Iterator[Border]:
+def _aligned_gaps(
+    lines: list[Line], is_prose: list[bool], wide: list[set[int]], space: float
+) -> Iterator[Border]:
     """The widest cells of two columns may be a space apart, but line up with the rest."""
     aligned: dict[tuple[str, int], list[list[Border]]] = defaultdict(list)
-    for number, line in enumerate(lines):
+    for number, line in (pair for pair in enumerate(lines) if not is_prose[pair[0]]):
         for index, (word, gap) in enumerate(zip(line.words[1:], line.gaps, strict=True), 1):
             # Numbers are often set against the right edge.
             edges = [("left", word.left), *[("right", word.right)] * word.text[0].isdigit()]
