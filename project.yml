@@ -7,15 +7,25 @@ vars:
   system: ehian
   fold: 0
   gpu_id: -1
+  recipe: configs/default.cfg
+  defend_content: assets/defend-politifact/politifact_content_no_ignore.tsv
+  defend_comments: assets/defend-politifact/politifact_comment_no_ignore.tsv
   weights: spacy_ehian/pipeline/default.safetensors
-  ranker: spacy_ehian/pipeline/default.ranker.safetensors
 
 directories: [assets, corpus, metrics, packages, training]
 
 workflows:
   all: [fetch, convert, train, evaluate, audit]
   paper: [fetch, fetch-politifact, run-paper, report-paper]
-  default-model: [fetch-evidence, convert-evidence, generate, train-default, train-ranker, evaluate-default]
+  default-model:
+    - fetch-evidence
+    - convert-evidence
+    - fetch-answers
+    - convert-answers
+    - generate
+    - train-default
+    - calibrate-default
+    - evaluate-default
 
 commands:
   - name: fetch
@@ -79,6 +89,11 @@ commands:
     script:
       - python -m benchmarks.paper.report benchmarks/results/paper.json docs/paper.md
 
+  - name: convert-defend
+    help: Write dEFEND's news and comments, which you supply, as claim files
+    script:
+      - python -m scripts.corpora defend "${vars.defend_content}" "${vars.defend_comments}" corpus/defend
+
   - name: fetch-evidence
     help: Download the evidence sets if need be, and check them
     script:
@@ -88,32 +103,47 @@ commands:
         assets/fever-symmetric assets/averitec
 
   - name: convert-evidence
-    help: Write their train, dev and test parts, and the training mixture
+    help: Write their train, dev and test parts
     script:
       - python -m scripts.corpora evidence assets corpus/evidence
 
-  - name: generate
-    help: Add model-labelled examples to the mixture
+  - name: fetch-answers
+    help: Download the sets of generated text, tables and statements, and check them
     script:
-      - python -m scripts.generation.generate corpus/evidence 50000
+      - >-
+        python -m scripts.assets assets/ragtruth assets/vitaminc assets/defacto assets/bump
+        assets/factcg assets/begin assets/claimbuster assets/contractnli assets/infotabs
+        assets/tabfact assets/qags assets/attributionbench assets/tofueval assets/memerag
+
+  - name: convert-answers
+    help: Write their train, dev and test parts
+    script:
+      - python -m scripts.corpora answers assets corpus/answers
+
+  - name: generate
+    help: Write the training mixture, with its model-labelled examples
+    script:
+      - python -m scripts.generation.generate corpus assets
 
   - name: train-default
     help: Train the shipped weights. An interrupted run goes on where it stopped
     script:
       - >-
-        python -m scripts.default_model.train configs/default.cfg corpus/evidence
-        training/checkpoints "${vars.weights}" --gpu-id ${vars.gpu_id}
+        python -m scripts.default_model.train "${vars.recipe}" corpus training/checkpoints
+        "${vars.weights}" --gpu-id ${vars.gpu_id}
 
-  - name: train-ranker
-    help: Train the shipped ranker, which chooses the sentences to read
-    script:
-      - python -m scripts.default_model.train_ranker corpus/evidence "${vars.ranker}"
-
-  - name: evaluate-default
-    help: Score them on the test parts, beside the peer and a linear probe
+  - name: calibrate-default
+    help: Calibrate the weights on the dev parts. It keeps all that was trained
     script:
       - >-
-        python -m benchmarks.reading corpus/evidence benchmarks/results/reading.json
+        python -m scripts.default_model.calibrate "${vars.recipe}" corpus "${vars.weights}"
+        --gpu-id ${vars.gpu_id}
+
+  - name: evaluate-default
+    help: Score them on the test parts
+    script:
+      - >-
+        python -m benchmarks.accuracy corpus benchmarks/results/accuracy.json
         --weights "${vars.weights}" --gpu-id ${vars.gpu_id}
 
   - name: speed
@@ -238,3 +268,168 @@ assets:
     url: https://raw.githubusercontent.com/yonaeisenberg/ITCFinalProject/b666509b62c3d5a48cb69d1e9298afb4d23e968c/politifact.csv
     checksum: "37f3bc644340c73a1f4233cf8a97aae3"
     extra: true
+  - dest: assets/ragtruth/qa-train/QA.jsonl
+    url: https://raw.githubusercontent.com/Tomsawyerhu/LRP4RAG/c4396d78efccfa0c3be21d4995d6ff0089ef98f1/data/QA.jsonl
+    checksum: "2dc0b7b1629f66d61a7a29f81260c8ae"
+    extra: true
+  - dest: assets/ragtruth/qa-train/mistral-7B-instruct_hallucination.jsonl
+    url: https://raw.githubusercontent.com/Tomsawyerhu/LRP4RAG/c4396d78efccfa0c3be21d4995d6ff0089ef98f1/data/mistral-7B-instruct_hallucination.jsonl
+    checksum: "b4e9eab5b12c00648965b3289076c14d"
+    extra: true
+  - dest: assets/ragtruth/qa-train/mistral-7B-instruct_nonhallucination.jsonl
+    url: https://raw.githubusercontent.com/Tomsawyerhu/LRP4RAG/c4396d78efccfa0c3be21d4995d6ff0089ef98f1/data/mistral-7B-instruct_nonhallucination.jsonl
+    checksum: "3e8e4d40ee619e6da9e42dc9dd107d90"
+    extra: true
+  - dest: assets/ragtruth/qa-train/response_llama_13b_hallucination.jsonl
+    url: https://raw.githubusercontent.com/Tomsawyerhu/LRP4RAG/c4396d78efccfa0c3be21d4995d6ff0089ef98f1/data/response_llama_13b_hallucination.jsonl
+    checksum: "d11de27cdb5a8322a684e47a51acebd1"
+    extra: true
+  - dest: assets/ragtruth/qa-train/response_llama_13b_nonhallucination.jsonl
+    url: https://raw.githubusercontent.com/Tomsawyerhu/LRP4RAG/c4396d78efccfa0c3be21d4995d6ff0089ef98f1/data/response_llama_13b_nonhallucination.jsonl
+    checksum: "3e00486c09d75f3c6344e3d565321d2a"
+    extra: true
+  - dest: assets/ragtruth/qa-train/response_llama_70b_hallucination.jsonl
+    url: https://raw.githubusercontent.com/Tomsawyerhu/LRP4RAG/c4396d78efccfa0c3be21d4995d6ff0089ef98f1/data/response_llama_70b_hallucination.jsonl
+    checksum: "bd43fa87f50b6034b11dacce3152218b"
+    extra: true
+  - dest: assets/ragtruth/qa-train/response_llama_70b_nonhallucination.jsonl
+    url: https://raw.githubusercontent.com/Tomsawyerhu/LRP4RAG/c4396d78efccfa0c3be21d4995d6ff0089ef98f1/data/response_llama_70b_nonhallucination.jsonl
+    checksum: "d6d60f5cca3954f24c6bbbf22c22330c"
+    extra: true
+  - dest: assets/ragtruth/qa-train/response_llama_7b_hallucination.jsonl
+    url: https://raw.githubusercontent.com/Tomsawyerhu/LRP4RAG/c4396d78efccfa0c3be21d4995d6ff0089ef98f1/data/response_llama_7b_hallucination.jsonl
+    checksum: "767f1edc5f05e561a23c57983efd1123"
+    extra: true
+  - dest: assets/ragtruth/qa-train/response_llama_7b_nonhallucination.jsonl
+    url: https://raw.githubusercontent.com/Tomsawyerhu/LRP4RAG/c4396d78efccfa0c3be21d4995d6ff0089ef98f1/data/response_llama_7b_nonhallucination.jsonl
+    checksum: "413cc5118b2c447b1e006fecc414f76d"
+    extra: true
+  - dest: assets/ragtruth/test/QA-test.jsonl
+    url: https://raw.githubusercontent.com/gzxiong/RAGLens/0e486fd74b4a7668d028c767f487b6f3f949f240/data/RAGTruth/QA-test.jsonl
+    checksum: "fac80bf869558fb77b7bb56ff194897c"
+    extra: true
+  - dest: assets/ragtruth/test/ragtruth_data2txt.jsonl
+    url: https://raw.githubusercontent.com/vectara/FaithJudge/ca35eb45d0d32cffd5ddc2d6513c4e8342cb9f5d/eval_data/ragtruth_data2txt.jsonl
+    checksum: "467b63a3d0ffe87755722feb13dfa6c8"
+    extra: true
+  - dest: assets/ragtruth/test/ragtruth_summary.jsonl
+    url: https://raw.githubusercontent.com/vectara/FaithJudge/ca35eb45d0d32cffd5ddc2d6513c4e8342cb9f5d/eval_data/ragtruth_summary.jsonl
+    checksum: "b08da0dee161196f13aa37d06d2b2966"
+    extra: true
+  - dest: assets/vitaminc/vitaminc_real.zip
+    url: https://raw.githubusercontent.com/TalSchuster/talschuster.github.io/152c9639f1e33ca295d0776b618c17884088f72f/static/vitaminc_real.zip
+    checksum: "3e798e4cdd9e2776066334f6002d1926"
+    extra: true
+  - dest: assets/vitaminc/vitaminc_synthetic.zip
+    url: https://raw.githubusercontent.com/TalSchuster/talschuster.github.io/152c9639f1e33ca295d0776b618c17884088f72f/static/vitaminc_synthetic.zip
+    checksum: "fdf849b7540eaae4b81a3b7a6028fad0"
+    extra: true
+  - dest: assets/defacto/test.jsonl
+    url: https://raw.githubusercontent.com/microsoft/DeFacto/a7e70a2fab6b6953f88a2e56d5b14feb4ff5beef/data/test.jsonl
+    checksum: "d5962bf543d32447ce57eea4fb5cde61"
+    extra: true
+  - dest: assets/defacto/train.jsonl
+    url: https://raw.githubusercontent.com/microsoft/DeFacto/a7e70a2fab6b6953f88a2e56d5b14feb4ff5beef/data/train.jsonl
+    checksum: "9cce34e04f5f74d252e1dcd6fcc2d35c"
+    extra: true
+  - dest: assets/defacto/val.jsonl
+    url: https://raw.githubusercontent.com/microsoft/DeFacto/a7e70a2fab6b6953f88a2e56d5b14feb4ff5beef/data/val.jsonl
+    checksum: "c99715db32a8b6eb3ecd441f5f4d4683"
+    extra: true
+  - dest: assets/bump/task1_dataset.json
+    url: https://raw.githubusercontent.com/dataminr-ai/BUMP/86327f14b9e0c16a364a3793b8a622dc703d22fd/data/task1_dataset.json
+    checksum: "b0e9f903316c7e10a0ff6cc423aa2599"
+    extra: true
+  - dest: assets/bump/task2_dataset.json
+    url: https://raw.githubusercontent.com/dataminr-ai/BUMP/86327f14b9e0c16a364a3793b8a622dc703d22fd/data/task2_dataset.json
+    checksum: "d2f1971061f02a589ca694058f33342a"
+    extra: true
+  - dest: assets/factcg/CG2C_doc.json
+    url: https://raw.githubusercontent.com/derenlei/FactCG/41f185413312ed9b3904ec03963fe899693498e0/data/training_stage2/CG2C_doc.json
+    checksum: "41018b8234b5b6ee87f9d1df3a7516eb"
+    extra: true
+  - dest: assets/begin/begin_dev_wow.tsv
+    url: https://raw.githubusercontent.com/google/BEGIN-dataset/6e65f0d5a1ed1b9574643a7640ff1678d4e979b5/wow/begin_dev_wow.tsv
+    checksum: "f4b7e5cb294387ea6b8fb3ada322a96c"
+    extra: true
+  - dest: assets/begin/begin_test_wow.tsv
+    url: https://raw.githubusercontent.com/google/BEGIN-dataset/6e65f0d5a1ed1b9574643a7640ff1678d4e979b5/wow/begin_test_wow.tsv
+    checksum: "c33b6c65a9e8f8c4ebea7528842592f9"
+    extra: true
+  - dest: assets/begin/begin_dev_cmu.tsv
+    url: https://raw.githubusercontent.com/google/BEGIN-dataset/6e65f0d5a1ed1b9574643a7640ff1678d4e979b5/cmu-dog/begin_dev_cmu.tsv
+    checksum: "f27736ea56332efac59673eaf38a1c62"
+    extra: true
+  - dest: assets/claimbuster/test.json
+    url: https://raw.githubusercontent.com/idirlab/claimspotter/f924a4c3debbdc498cfa9b4efd2528ac95b78121/data/two_class/test.json
+    checksum: "188334a9bf1dbcf5164ec2fb352bdbaf"
+    extra: true
+  - dest: assets/claimbuster/train.json
+    url: https://raw.githubusercontent.com/idirlab/claimspotter/f924a4c3debbdc498cfa9b4efd2528ac95b78121/data/two_class/train.json
+    checksum: "2e74b4c7b5bece01cfaf94ae4774344c"
+    extra: true
+  - dest: assets/contractnli/dev.json
+    url: https://raw.githubusercontent.com/TAOC0002/contract-nli/5f8ba82dde87a5b9019b518652ea4c41edf456d8/data/contract-nli/dev.json
+    checksum: "f76e6d687a40cca528129f8e8d47b69d"
+    extra: true
+  - dest: assets/contractnli/train_truncated.json
+    url: https://raw.githubusercontent.com/TAOC0002/contract-nli/5f8ba82dde87a5b9019b518652ea4c41edf456d8/data/contract-nli/train_truncated.json
+    checksum: "1d7b6defe0735868b606def8a75391b7"
+    extra: true
+  - dest: assets/infotabs/infotabs_dev.tsv
+    url: https://raw.githubusercontent.com/infotabs/infotabs/34e7dc0900a0d861ad62be3d7371d8eb0aace4fe/data/maindata/infotabs_dev.tsv
+    checksum: "fcdaa2b1113edea1e426247b971a3dbb"
+    extra: true
+  - dest: assets/infotabs/infotabs_test_alpha1.tsv
+    url: https://raw.githubusercontent.com/infotabs/infotabs/34e7dc0900a0d861ad62be3d7371d8eb0aace4fe/data/maindata/infotabs_test_alpha1.tsv
+    checksum: "e22338cd90c99564c924cfd75ae36757"
+    extra: true
+  - dest: assets/infotabs/infotabs_train.tsv
+    url: https://raw.githubusercontent.com/infotabs/infotabs/34e7dc0900a0d861ad62be3d7371d8eb0aace4fe/data/maindata/infotabs_train.tsv
+    checksum: "f3a67500117ad7d7552405cd525ecaad"
+    extra: true
+  - dest: assets/tabfact/val_examples.json
+    url: https://raw.githubusercontent.com/wenhuchen/Table-Fact-Checking/2ab782ba42b5808076ac91fec846473aa5315a79/tokenized_data/val_examples.json
+    checksum: "41fb0b72ee1b703a781ab526fb635eed"
+    extra: true
+  - dest: assets/qags/mturk_cnndm.jsonl
+    url: https://raw.githubusercontent.com/W4ngatang/qags/47798e9b63344e2d3fb4df2def6edc18e9402d30/data/mturk_cnndm.jsonl
+    checksum: "f1e5dfb0c0048616b30b851768e1b3bf"
+    extra: true
+  - dest: assets/qags/mturk_xsum.jsonl
+    url: https://raw.githubusercontent.com/W4ngatang/qags/47798e9b63344e2d3fb4df2def6edc18e9402d30/data/mturk_xsum.jsonl
+    checksum: "5c2dbdc62beabb7a17ec5e7858a9405a"
+    extra: true
+  - dest: assets/attributionbench/test_ood_all_subset_balanced.jsonl
+    url: https://raw.githubusercontent.com/OSU-NLP-Group/AttributionBench/b33329b29946b791649cf66d33e10b5a5bbdc44d/data/test_ood_all_subset_balanced.jsonl
+    checksum: "9660ac9d70b94ab048c39cd27988e1d8"
+    extra: true
+  - dest: assets/tofueval/meetingbank_factual_eval_test.csv
+    url: https://raw.githubusercontent.com/amazon-science/tofueval/ade0f385448e0ad25936091ffbb3df73fa62aeee/factual_consistency/meetingbank_factual_eval_test.csv
+    checksum: "d4c60c342c4f165634cc39d9223edd53"
+    extra: true
+  - dest: assets/tofueval/MeetingBank_ambiguity_annotated.json
+    url: https://raw.githubusercontent.com/amazon-science/madisse/ddb82764caae5172f09058dcb281671789d63e29/annotated_data/MeetingBank_ambiguity_annotated.json
+    checksum: "0238907a78bf35879c1e557335642234"
+    extra: true
+  - dest: assets/memerag/de.jsonl
+    url: https://raw.githubusercontent.com/amazon-science/MEMERAG/aa274f6e1faf8efed80ee41c3dbe24af0103a707/data/memerag/de.jsonl
+    checksum: "4f8fe4f4e004843a18b0a3d4c9e14806"
+    extra: true
+  - dest: assets/memerag/en.jsonl
+    url: https://raw.githubusercontent.com/amazon-science/MEMERAG/aa274f6e1faf8efed80ee41c3dbe24af0103a707/data/memerag/en.jsonl
+    checksum: "f4a998b7d82c34fa2855501376d82a18"
+    extra: true
+  - dest: assets/memerag/es.jsonl
+    url: https://raw.githubusercontent.com/amazon-science/MEMERAG/aa274f6e1faf8efed80ee41c3dbe24af0103a707/data/memerag/es.jsonl
+    checksum: "cd3acebd90501129ef6a96998cd76cfb"
+    extra: true
+
+# Folders of small files. scripts/assets.py fetches those that the claims name, and checks them as one.
+table_assets:
+  - dest: assets/infotabs/tables
+    url: https://raw.githubusercontent.com/infotabs/infotabs/34e7dc0900a0d861ad62be3d7371d8eb0aace4fe/data/tables/json
+    checksum: "c46de265640653408a498fe84fa652ba"
+  - dest: assets/tabfact/tables
+    url: https://raw.githubusercontent.com/wenhuchen/Table-Fact-Checking/2ab782ba42b5808076ac91fec846473aa5315a79/data/all_csv
+    checksum: "84692addeeed6fba5b71ac62ccd1a473"

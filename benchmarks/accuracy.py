@@ -21,6 +21,7 @@ from .answer_sets import Scored
 from .behaviour.answer_cases import AnswerCases
 from .behaviour.cases import SOURCES, ClaimCases, make_cases
 from .behaviour.checks import find_faults
+from .citations import find_swaps
 from .claim_sets import macro_f1, part_paths
 from .output import write_results
 from .questioned import find_changes
@@ -57,6 +58,7 @@ def main(
     if "answers" in (section or SECTIONS):
         sets = verify_sets(nlp, corpus / "answers", part, limit)
         results["answers"] = score_answers(sets)
+        results["answers"]["citations"] = find_swaps(nlp, sets["ragtruth-qa"])
         plotted |= answer_sets.outcomes(_ragtruth(sets))
     if "behaviour" in (section or SECTIONS):
         results["behaviour"] = behaviour(nlp, corpus / "evidence", part)

@@ -3,12 +3,8 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
-from spacy.language import Language
-from spacy.tokens import Doc
-
 from spacy_ehian.pipeline.scorer import score_labels
 from spacy_ehian.schema.labels import REFUTED, SUPPORTED, UNVERIFIED
-from spacy_ehian.training.corpus import read_docs
 
 Probs = Mapping[str, float]
 
@@ -19,14 +15,6 @@ def part_paths(corpus: Path, part: str) -> dict[str, Path]:
     if not paths:
         raise ValueError(f"{corpus} has no {part} files. Run the step convert-evidence.")
     return {path.parent.name: path for path in paths}
-
-
-def read_part(corpus: Path, part: str, nlp: Language) -> dict[str, list[Doc]]:
-    return {name: list(read_docs(path, nlp)) for name, path in part_paths(corpus, part).items()}
-
-
-def gold_labels(docs: Iterable[Doc]) -> list[str]:
-    return [doc._.claim_gold.label for doc in docs]
 
 
 def likeliest(probs: Probs) -> str:

@@ -14,12 +14,12 @@ import srsly
 import typer
 from datasets import Dataset
 
-from spacy_ehian import Annotator
+from spacy_ehian import Annotator, verify
 from spacy_ehian.encoders.hub import DEFAULT_ENCODER
 
 from .output import seconds_of, write_results
 from .speed import Default
-from .workloads import read_claims
+from .workloads import draft, read_claims
 
 _SIZES = (20, 200)
 _N_COLD = 3
@@ -48,13 +48,13 @@ assert not [name for name in sys.modules.keys() - timed if name.startswith("spac
 
 
 def main(
-    corpus: Path = Path("corpus/evidence"),
+    corpus: Path = Path("corpus"),
     output: Path = Path("benchmarks/results/interfaces.json"),
 ) -> None:
     """The claims are HealthVer's: short ones leave the least for overhead to hide behind."""
     rows = [
         {key: row[key] for key in ("claim", "articles", "label")}
-        for row in read_claims(corpus, "healthver")
+        for row in read_claims(corpus, "evidence/healthver")
     ]
     results: dict = {"claims": list(_SIZES), "seconds": {}, **_starting()}
     with TemporaryDirectory() as folder:
@@ -65,12 +65,17 @@ def main(
         for name, prepare in _interfaces(default, work).items():
             results["seconds"][name] = [seconds_of(prepare(rows[:size])) for size in _SIZES]
             print(name, results["seconds"][name], flush=True)
+        results["check_draft"] = {
+            f"{scale:g} times": _check(draft(corpus, scale), work / str(scale))
+            for scale in (0.1, 1, 5)
+        }
     write_results(results, output)
 
 
 def _interfaces(default: Default, work: Path) -> dict[str, Callable]:
     """Each takes rows, and gives what is to be timed."""
     nlp, annotator = default.nlp, Annotator()
+    verify(_CLAIM, _ARTICLE)
     annotator({"claim": [_CLAIM], "article": [_ARTICLE]})
 
     def pipe(rows: list[dict], **options: int) -> Callable:
@@ -93,6 +98,7 @@ def _interfaces(default: Default, work: Path) -> dict[str, Callable]:
 
     return {
         "nlp(doc)": lambda rows: lambda: [nlp(default.make_doc(row)) for row in rows],
+        "verify": lambda rows: lambda: [verify(row["claim"], row["articles"]) for row in rows],
         "nlp.pipe": pipe,
         "nlp.pipe, two processes": partial(pipe, n_process=2, batch_size=10),
         "datasets.map": mapped,
@@ -103,13 +109,25 @@ def _interfaces(default: Default, work: Path) -> dict[str, Callable]:
     }
 
 
+def _check(record: dict, folder: Path) -> dict:
+    """Time the command on a draft and a folder of its sources."""
+    (folder / "sources").mkdir(parents=True)
+    (folder / "draft.txt").write_text(record["claim"], "utf8")
+    for number, article in enumerate(record["articles"]):
+        (folder / "sources" / f"{number}.txt").write_text(article["text"], "utf8")
+    paths = folder / "draft.txt", folder / "sources", "--output", folder / "out.jsonl"
+    seconds = seconds_of(partial(_python, "-m", "spacy_ehian", "check", *paths))
+    n_statements = len(list(srsly.read_jsonl(folder / "out.jsonl")))
+    return {"statements": n_statements, "pages": len(record["articles"]), "seconds": seconds}
+
+
 def _starting() -> dict:
     seconds: dict[str, list[float]] = {name: [] for name in _FIRST_VERDICTS}
     for _ in range(_N_COLD):
         for name, script in _FIRST_VERDICTS.items():
             seconds[name].append(seconds_of(partial(_python, "-c", script)))
     return {
-        "first_verdict_seconds": {name: median(own) for name, own in seconds.items()},
+        "first_verdict_seconds": {name: median(each) for name, each in seconds.items()},
         "added_to_spacy_blank_seconds": float(_python("-c", _IMPORT)),
     }
 

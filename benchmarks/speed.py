@@ -1,16 +1,15 @@
-"""Time the default settings beside the peer, in alternating rounds on the same claims.
+"""Time the default settings beside the peers, in alternating rounds on the same claims.
 
 Each system has a process of its own, so that its peak memory is its own. One runs at a time.
 """
 
 import os
-import time
-from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import ExitStack
 from multiprocessing import get_context
 from pathlib import Path
 from statistics import median
+from typing import Any
 
 import torch
 import typer
@@ -18,10 +17,10 @@ import typer
 from spacy_ehian.encoders.device import fastest_dtype
 
 from . import peer, workloads
-from .output import peak_gb, write_results
+from .output import peak_gb, seconds_of, write_results
 
-_N_SINGLE = 9
-_system: Callable[[list[dict]], list[peer.Probs]]
+_N_SINGLE = 15
+_system: Any
 
 
 class Default:
@@ -38,62 +37,81 @@ class Default:
     def make_doc(self, row: dict):
         doc = self.nlp.make_doc(row["claim"])
         doc._.articles = row["articles"]
+        doc._.claim_info = {"question": row.get("question")}
         return doc
+
+    def forget_articles(self) -> None:
+        """So that no timing gains from articles that an earlier one has split."""
+        from spacy_ehian.text.sentence_index import ArticleCache
+
+        self.nlp.get_pipe("ehian").model.article_cache = ArticleCache()
 
     def __call__(self, rows: list[dict]) -> list[peer.Probs]:
         return [dict(doc._.veracity.probs) for doc in self.nlp.pipe(map(self.make_doc, rows))]
 
 
-SYSTEMS = {"default": Default, "tuned": peer.Tuned, "stock": peer.Stock}
+SYSTEMS = {"default": Default, workloads.NLI: peer.Nli, workloads.TOKENS: peer.TokenClassifier}
 
 
 def main(
-    corpus: Path = Path("corpus/evidence"),
+    corpus: Path = Path("corpus"),
     output: Path = Path("benchmarks/results/speed.json"),
-    rounds: int = 3,
-    scale: int = 2,
+    size: int = 100,
+    rounds: int = 4,
     workload: list[str] | None = None,
     gpu_id: int = -1,
 ) -> None:
-    """SCALE multiplies the claims in a round. Run it on an idle machine."""
+    """SIZE is the number of inputs in a workload. Run it on an idle machine."""
     with ExitStack() as stack:
         pools = {
             name: stack.enter_context(ProcessPoolExecutor(1, get_context("spawn")))
             for name in SYSTEMS
         }
         # First, since a child's peak starts from the size of its parent.
-        warm_up = workloads.read_claims(corpus, "scifact", "dev")[:3]
         for name, pool in pools.items():
-            pool.submit(_load, name, gpu_id, warm_up).result()
+            pool.submit(_load, name, gpu_id).result()
         compared = {}
-        for name, claims in workloads.rounds(corpus, rounds, scale).items():
-            if name in (workload or [name]):
-                compared[name] = _summary(claims, _alternate(pools, claims))
-                print(name, compared[name], flush=True)
-        alone = _alternate(
-            pools, [[row] for row in workloads.three_paragraphs(corpus, _N_SINGLE)]
-        )
+        for name in workload or workloads.WORKLOADS:
+            rows, spare = workloads.inputs(corpus, name, size)
+            pair = {key: pools[key] for key in ("default", workloads.WORKLOADS[name][1])}
+            compared[name] = _compare(pair, rows, spare, rounds)
+            print(name, compared[name], flush=True)
         peaks = {name: pool.submit(peak_gb).result() for name, pool in pools.items()}
-    results = {
-        "machine": _machine(gpu_id),
-        "workloads": compared,
-        "one_claim_seconds": {name: median(s for s, _ in own) for name, own in alone.items()},
-        "peak_gb": peaks,
-    }
-    write_results(results, output)
+    write_results(
+        {"machine": _machine(gpu_id), "workloads": compared, "peak_gb": peaks}, output
+    )
     print(f"Wrote {output}")
 
 
-def _load(name: str, gpu_id: int, warm_up: list[dict]) -> None:
+def _compare(pools: dict, rows: list[dict], spare: list[dict], n_rounds: int) -> dict:
+    default, rival = pools
+    settings = pools[rival].submit(_tune, spare).result()
+    pools[default].submit(_timed, spare).result()
+    seconds = _alternate(pools, [rows[n::n_rounds] for n in range(n_rounds)])
+    alone = _alternate(pools, [[row] for row in rows[:_N_SINGLE]])
+    return {
+        "inputs": len(rows),
+        "peer": {"name": rival, **settings},
+        "per_second": {name: len(rows) / sum(each) for name, each in seconds.items()},
+        "against_peer": sum(seconds[rival]) / sum(seconds[default]),
+        "by_round": [b / a for a, b in zip(seconds[default], seconds[rival], strict=True)],
+        "one_input_seconds": {name: median(each) for name, each in alone.items()},
+    }
+
+
+def _load(name: str, gpu_id: int) -> None:
     global _system
     _system = SYSTEMS[name](gpu_id)
-    _system(warm_up)
 
 
-def _timed(rows: list[dict]) -> tuple[float, list[peer.Probs]]:
-    started = time.perf_counter()
-    probs = _system(rows)
-    return time.perf_counter() - started, probs
+def _tune(rows: list[dict]) -> dict:
+    return _system.tune(rows)
+
+
+def _timed(rows: list[dict]) -> float:
+    if isinstance(_system, Default):
+        _system.forget_articles()
+    return seconds_of(lambda: _system(rows))
 
 
 def _alternate(pools: dict[str, ProcessPoolExecutor], rounds: list[list[dict]]) -> dict:
@@ -104,23 +122,6 @@ def _alternate(pools: dict[str, ProcessPoolExecutor], rounds: list[list[dict]]) 
         for name in names[first:] + names[:first]:
             found[name].append(pools[name].submit(_timed, rows).result())
     return found
-
-
-def _summary(rounds: list[list[dict]], found: dict) -> dict:
-    from .claim_sets import macro_f1
-
-    gold = [row["label"] for rows in rounds for row in rows]
-    seconds = {name: [own for own, _ in timed] for name, timed in found.items()}
-    summary: dict = {"claims": len(gold)}
-    for name, timed in found.items():
-        summary[name] = {
-            "claims_per_second": len(gold) / sum(seconds[name]),
-            "macro_f1": macro_f1(gold, [own for _, probs in timed for own in probs]),
-            "round_seconds": seconds[name],
-        }
-    for rival in ("tuned", "stock"):
-        summary[f"against_{rival}"] = sum(seconds[rival]) / sum(seconds["default"])
-    return summary
 
 
 def _machine(gpu_id: int) -> dict:

@@ -16,21 +16,27 @@ import typer
 from spacy_ehian.files import replacing
 from spacy_ehian.report.errors import run
 
+from .corpora.tables import table_names
+
 _TIMEOUT_SECONDS = 60
 
 
 def fetch(folders: list[Path], project: Path = Path("project.yml")) -> None:
     """Make sure of every asset in these folders."""
-    assets = srsly.read_yaml(project)["assets"]
+    settings = srsly.read_yaml(project)
+    assets, tables = settings["assets"], settings["table_assets"]
     for folder in folders:
-        wanted = [asset for asset in assets if Path(asset["dest"]).is_relative_to(folder)]
+        wanted = [each for each in assets + tables if Path(each["dest"]).is_relative_to(folder)]
         if not wanted:
             raise ValueError(f"{project} lists no asset in {folder}.")
         for asset in wanted:
-            path = project.parent / asset["dest"]
-            if not path.exists():
-                _download(asset["url"], path)
-            _check(path, asset["checksum"])
+            path, urls = project.parent / asset["dest"], {}
+            for name in table_names(path.parent) if asset in tables else [""]:
+                urls[path / name] = f"{asset['url']}/{name}".rstrip("/")
+            for file, url in urls.items():
+                if not file.exists():
+                    _download(url, file)
+            _check(path, b"".join(file.read_bytes() for file in urls), asset["checksum"])
             print(f"Checked {path}")
 
 
@@ -46,8 +52,8 @@ def _download(url: str, path: Path) -> None:
         ) from error
 
 
-def _check(path: Path, expected: str) -> None:
-    found = hashlib.md5(path.read_bytes(), usedforsecurity=False).hexdigest()
+def _check(path: Path, content: bytes, expected: str) -> None:
+    found = hashlib.md5(content, usedforsecurity=False).hexdigest()
     if found != expected:
         raise ValueError(
             f"{path} is corrupt: its checksum is {found}, not {expected}. Delete it, "

@@ -5,11 +5,12 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from .jobs.annotator import Annotator
+    from .jobs.one_call import verify
     from .pages.reading import read_page
     from .report.notebook import render
     from .schema.extensions import register_extensions
 
-__all__ = ["Annotator", "read_page", "register_extensions", "render"]
+__all__ = ["Annotator", "read_page", "register_extensions", "render", "verify"]
 
 # Every `spacy.blank` imports this package, so these are imported when they are asked for.
 _MODULES = {
@@ -17,6 +18,7 @@ _MODULES = {
     "read_page": ".pages.reading",
     "register_extensions": ".schema.extensions",
     "render": ".report.notebook",
+    "verify": ".jobs.one_call",
 }
 
 

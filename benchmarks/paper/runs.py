@@ -3,6 +3,7 @@
 import io
 import resource
 import time
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -10,6 +11,7 @@ from spacy.language import Language
 from spacy.training.initialize import init_nlp
 
 from spacy_ehian.claim_files.reading import read_rows
+from spacy_ehian.jobs.job import verified
 from spacy_ehian.pipeline.component import find_verifier
 from spacy_ehian.pipeline.model import TrainingCache
 from spacy_ehian.pipeline.scorer import score_verdicts
@@ -52,5 +54,5 @@ def _score(nlp: Language, run: Run, path: Path) -> dict:
     if run.task == "rumoureval":
         scores["ndcg"] = rank_replies(docs)
     if run.is_audited:
-        scores["audit"] = audit(nlp, list(read_rows(path, with_gold=True)))
+        scores["audit"] = audit(partial(verified, nlp), list(read_rows(path, with_gold=True)))
     return scores

@@ -15,7 +15,7 @@ from spacy_ehian.schema.labels import NO_STATEMENT, REFUTED, SUPPORTED, UNVERIFI
 from spacy_ehian.text.segments import split_segments
 from spacy_ehian.text.terms import find_content_terms, find_terms
 
-from .records import Parts, Record, gold_span, hold_out
+from .records import Parts, Record, gold_span, held_out_ids, hold_out
 
 _DEV_SHARE = 0.1
 _PASSAGE = re.compile(r"(?:\A|\n\n)passage \d:")
@@ -56,8 +56,8 @@ def ragtruth_qa(folder: Path) -> Parts:
 
 
 def ragtruth_summaries(folder: Path) -> Parts:
-    tested = set(srsly.read_json(folder / "test_source_ids.json"))
-    overlapping = srsly.read_json(folder.parent / "overlaps.json")["ragtruth"]
+    tested = held_out_ids("ragtruth_test_sources")
+    overlapping = held_out_ids("ragtruth")
     records = list(_responses(folder / "test/ragtruth_summary.jsonl"))
     return {
         "dev": [

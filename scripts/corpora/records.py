@@ -8,6 +8,8 @@ from difflib import SequenceMatcher
 from pathlib import Path
 from typing import Any
 
+import srsly
+
 from spacy_ehian.claim_files.json_files import write_lines
 from spacy_ehian.files import replacing
 from spacy_ehian.schema.labels import DEFAULT_LABELS, UNVERIFIED
@@ -123,3 +125,8 @@ def detokenize(text: str) -> str:
     text = re.sub(r"-[LR][RS]B-", lambda code: _BRACKETS[code[0]], text)
     text = re.sub(r"`` ?| ?''", '"', text.replace("\ufffd", " "))
     return re.sub(r" +(?=[.,;:!?%)\]]|'s\b|n't\b)|(?<=[(\[$£]) +", "", text).strip()
+
+
+def held_out_ids(name: str) -> set[Any]:
+    """Give the ids of RAGTruth's test sources, or of documents that test sets have too."""
+    return set(srsly.read_json(Path(__file__).with_name("held_out_ids.json"))[name])

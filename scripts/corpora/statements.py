@@ -11,7 +11,7 @@ import srsly
 from spacy_ehian.schema.labels import SUPPORTED, UNVERIFIED, meaning_of
 
 from .evidence import from_snippets
-from .records import Parts, Record, changed_spans, detokenize, gold_span, hold_out
+from .records import Parts, Record, changed_spans, detokenize, gold_span, held_out_ids, hold_out
 
 _DEV_SHARE = 0.02
 _MAX_CHANGED_CHARS = 40
@@ -19,7 +19,7 @@ _MAX_CHANGED_CHARS = 40
 
 def vitaminc(folder: Path) -> Parts:
     """A case has two claims and two revisions of a sentence, which differ by a small edit."""
-    overlapping = srsly.read_json(folder.parent / "overlaps.json")["vitaminc_pages"]
+    overlapping = held_out_ids("vitaminc_pages")
     cases = defaultdict(list)
     for name in ("vitaminc_real", "vitaminc_synthetic"):
         with zipfile.ZipFile(folder / f"{name}.zip") as archive:

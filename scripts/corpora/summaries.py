@@ -11,7 +11,15 @@ import srsly
 from spacy_ehian.schema.labels import NO_STATEMENT, REFUTED, SUPPORTED, UNVERIFIED
 from spacy_ehian.text.sentences import split_sentences
 
-from .records import Parts, Record, changed_spans, detokenize, hold_out, single_part
+from .records import (
+    Parts,
+    Record,
+    changed_spans,
+    detokenize,
+    held_out_ids,
+    hold_out,
+    single_part,
+)
 
 _EITHER = [REFUTED, UNVERIFIED]
 _DEV_SHARE = 0.06
@@ -20,7 +28,7 @@ _PERSONAL = re.compile(r"\b(?:i|my|me|you|your|we)\b|[?!]", re.I)
 
 
 def defacto(folder: Path) -> Parts:
-    overlapping, records = _overlaps(folder), []
+    overlapping, records = held_out_ids(folder.name), []
     for part in ("train", "val", "test"):
         for row in srsly.read_jsonl(folder / f"{part}.jsonl"):
             if f"{part}:{row['doc_id']}" in overlapping:
@@ -38,7 +46,7 @@ def defacto(folder: Path) -> Parts:
 
 
 def bump(folder: Path) -> Parts:
-    overlapping, records = _overlaps(folder), []
+    overlapping, records = held_out_ids(folder.name), []
     for task in ("task1", "task2"):
         for row in srsly.read_json(folder / f"{task}_dataset.json"):
             if f"{task}:{row['article_id']}" in overlapping:
@@ -147,7 +155,3 @@ def _summary(text: str, wrong: list[Record], row: Record) -> Record:
     ]
     record = single_part(text, [row["article"]], _EITHER if wrong else [SUPPORTED], None, wrong)
     return {**record, "gold_parts": parts}
-
-
-def _overlaps(folder: Path) -> set[str]:
-    return set(srsly.read_json(folder.parent / "overlaps.json")[folder.name])

@@ -14,6 +14,7 @@ from spacy_ehian.schema.labels import REFUTED, SUPPORTED, UNVERIFIED
 
 from .records import Parts, detokenize
 
+_FILES = {"train": "train", "dev": "dev", "test": "test_alpha1"}
 _LABELS = {"E": SUPPORTED, "C": REFUTED, "N": UNVERIFIED}
 
 
@@ -26,24 +27,21 @@ class Table(NamedTuple):
 def infotabs(folder: Path) -> Parts:
     """Each record has its table as Markdown, and as the mapping `fields`."""
     parts: Parts = {"train": [], "dev": [], "test": []}
-    for part, name in (("train", "train"), ("dev", "dev"), ("test", "test_alpha1")):
-        with (folder / f"infotabs_{name}.tsv").open(encoding="utf8") as file:
-            for row in csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE):
-                given = srsly.read_json(folder / "tables" / f"{row['table_id']}.json")
-                fields = {
-                    _tidy(k): ", ".join(map(_tidy, values)) for k, values in given.items()
+    for part, name in _FILES.items():
+        for row in _claims(folder, name):
+            given = srsly.read_json(folder / "tables" / f"{row['table_id']}.json")
+            fields = {_tidy(k): ", ".join(map(_tidy, values)) for k, values in given.items()}
+            title = fields.pop("title")
+            table = as_markdown(["Property", "Value"], list(fields.items()))
+            parts[part].append(
+                {
+                    "claim": row["hypothesis"].strip(),
+                    "articles": [{"text": f"# {title}\n\n{table}"}],
+                    "label": _LABELS[row["label"]],
+                    "group": row["table_id"],
+                    **({"fields": {"name": title, **fields}} if part == "train" else {}),
                 }
-                title = fields.pop("title")
-                table = as_markdown(["Property", "Value"], list(fields.items()))
-                parts[part].append(
-                    {
-                        "claim": row["hypothesis"].strip(),
-                        "articles": [{"text": f"# {title}\n\n{table}"}],
-                        "label": _LABELS[row["label"]],
-                        "group": row["table_id"],
-                        **({"fields": {"name": title, **fields}} if part == "train" else {}),
-                    }
-                )
+            )
     return parts
 
 
@@ -52,6 +50,20 @@ def tabfact_tables(folder: Path) -> Iterator[Table]:
         lines = (folder / "tables" / name).read_text("utf8").splitlines()
         header, *rows = ([detokenize(cell) for cell in line.split("#")] for line in lines)
         yield Table(caption, header, rows)
+
+
+def table_names(folder: Path) -> list[str]:
+    """Give the files of the tables that the claims of InfoTabS or TabFact name."""
+    if folder.name == "tabfact":
+        return sorted(srsly.read_json(folder / "val_examples.json"))
+    return sorted(
+        {f"{row['table_id']}.json" for name in _FILES.values() for row in _claims(folder, name)}
+    )
+
+
+def _claims(folder: Path, name: str) -> Iterator[dict[str, str]]:
+    with (folder / f"infotabs_{name}.tsv").open(encoding="utf8") as file:
+        yield from csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE)
 
 
 def as_markdown(header: Sequence[str], rows: Sequence[Sequence[str]]) -> str:

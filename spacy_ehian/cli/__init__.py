@@ -1,16 +1,19 @@
 """The `spacy-ehian` program. spaCy is imported late, so that --help is quick."""
 
 import io
-import logging
 import sys
+from importlib.metadata import version
+from typing import Annotated
 
 import typer
 
 from ..report.errors import run
+from .annotate import annotate
+from .check import check
 from .learn import config, convert, train
 from .measure import audit, evaluate
 from .options import with_groups
-from .verify import annotate, check
+from .serve import serve
 
 app = typer.Typer(
     help="Say what articles say about a claim, and which sentences say so.",
@@ -18,14 +21,29 @@ app = typer.Typer(
     no_args_is_help=True,
     pretty_exceptions_enable=False,
 )
-for command in (check, annotate, evaluate, audit, train, config, convert):
+for command in (check, annotate, serve, evaluate, audit, train, config, convert):
     app.command()(with_groups(command))
 
 
+def _print_version(is_asked: bool) -> None:
+    if is_asked:
+        print(f"spacy-ehian {version('spacy-ehian')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    _: Annotated[
+        bool,
+        typer.Option(
+            "--version", help="Print the version.", callback=_print_version, is_eager=True
+        ),
+    ] = False,
+) -> None:
+    pass
+
+
 def main() -> None:
-    # They log what they repair, quoting the file's own bytes and not its name.
-    for library in ("pypdf", "trafilatura"):
-        logging.getLogger(library).setLevel(logging.CRITICAL)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     run(lambda: app(prog_name="spacy-ehian"))

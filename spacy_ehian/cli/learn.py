@@ -38,7 +38,7 @@ def train(
     reading: Reading,
 ) -> None:
     """Fine-tune the default model, or train another system, on claims with a "label"."""
-    if output.exists() and (not output.is_dir() or any(output.iterdir())):
+    if output.exists() and (not output.is_dir() or _holds_files(output)):
         raise ValueError(f"The output {output} exists already. Name a new or empty folder.")
     claims, held_out = reading.open(file, None), None
     if dev or dev_split:
@@ -60,6 +60,11 @@ def train(
     write_scores(scores, output / "scores.json")
     print_training(scores)
     print(printable(f"Saved the pipeline as {output}"))
+
+
+def _holds_files(folder: Path) -> bool:
+    # A newly formatted volume has this one.
+    return any(path.name != "lost+found" for path in folder.iterdir())
 
 
 def config(

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator, Sequence
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -9,15 +10,18 @@ from typer import Argument, Option
 
 from ..claim_files.reading import ClaimFile
 from ..files import replacing
-from ..jobs.job import load_for_job
+from ..jobs.gate import gate_errors
+from ..jobs.job import load_for_job, verified
 from ..jobs.matches import Matches
 from ..report.terminal import print_audit
-from ..schema.labels import DEFAULT_LABELS, match_label
+from ..schema.labels import DEFAULT_LABELS, SUPPORTED, match_label
 from ..schema.rows import Row
 from .options import PIPELINE_HELP, Claims, Reading, Verifying
 
 if TYPE_CHECKING:
     from spacy.language import Language
+
+_SCORED_KEYS = ("label", "score", "reason")
 
 Pipeline = Annotated[str, Argument(help=PIPELINE_HELP, show_default=False)]
 Scores = Annotated[
@@ -33,21 +37,22 @@ def evaluate(
     verifying: Verifying,
     reading: Reading,
 ) -> None:
-    """Score a pipeline on the claims that have a label, and print the scores as JSON."""
+    """Score a pipeline on the claims that have a label, and print the scores as JSON.
+
+    "gate" has the false alarms and the misses at several values of --min-support.
+    """
     nlp, labels, rows = _prepare(pipeline, file, output, verifying, reading)
-    from ..claim_files.docs import make_doc
     from ..pipeline.component import find_verifier
     from ..pipeline.scorer import score_verdicts
 
-    matches = Matches(find_verifier(nlp).credibility)
-
-    def verdicts() -> Iterator[tuple[str, Any]]:
-        for doc in nlp.pipe(make_doc(nlp, row) for row in rows):
-            matches.add(doc._.articles)
-            yield doc._.claim_gold.label, doc._.veracity
-
-    scores = score_verdicts(verdicts(), labels)
+    matches, pairs = Matches(find_verifier(nlp).credibility), []
+    for row, result in verified(nlp, rows):
+        matches.add(result.get("articles", row.articles))
+        pairs.append((row.label, {key: result["veracity"][key] for key in _SCORED_KEYS}))
+    scores = score_verdicts(pairs, labels)
     matches.say()
+    if match_label(SUPPORTED, labels):
+        scores["gate"] = gate_errors(pairs)
     print(json.dumps(scores, indent=2))
     write_scores(scores, output)
 
@@ -69,7 +74,7 @@ def audit(
     nlp, _, rows = _prepare(pipeline, file, output, verifying, reading)
     from ..training.audit import audit as run_audit
 
-    scores = run_audit(nlp, list(rows))
+    scores = run_audit(partial(verified, nlp), list(rows))
     print_audit(scores)
     write_scores(scores, output)
 
@@ -86,7 +91,12 @@ def _prepare(
     spec = verifying.spec(pipeline, reading.page_encoding, output)
     claims = reading.open(file, output, needs_articles=not spec.searches)
     # A score that left out bad rows would mislead, so any is an error, and found at once.
-    if not sum(row.gold is not None for row in claims.good_rows(with_gold=True)):
+    n_labelled = 0
+    for row in claims.rows(with_gold=True, with_pages=False):
+        if row.error:
+            raise ValueError(row.error)
+        n_labelled += row.gold is not None
+    if not n_labelled:
         raise ValueError(f'No line of {claims.name} has a "label" to score against.')
     from ..pipeline.component import find_verifier
 

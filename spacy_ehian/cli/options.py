@@ -12,6 +12,7 @@ from typer import Argument, Option
 from ..claim_files.columns import ROLES, check_chosen
 from ..claim_files.reading import ClaimFile
 from ..claim_files.records import ReadOptions
+from ..jobs.gate import Gate
 from ..jobs.loading import PipelineSpec
 from ..jobs.survey import check_apart
 from ..pages.text_files import check_encoding
@@ -75,9 +76,9 @@ class Reading:
         if output is not None and output.is_dir():
             raise ValueError(f"The output {output} is a folder. Name a file.")
         check_apart(output, given)
-        if wrong := [own for own in self.column or () if "=" not in own]:
+        if wrong := [each for each in self.column or () if "=" not in each]:
             raise ValueError(f"--column {wrong[0]} has no role. Write it as claim={wrong[0]}.")
-        pairs = (own.partition("=") for own in self.column or ())
+        pairs = (each.partition("=") for each in self.column or ())
         options = ReadOptions(
             columns=check_chosen((role.strip().lower(), name) for role, _, name in pairs),
             encoding=check_encoding(self.encoding),
@@ -114,21 +115,60 @@ class Verifying:
     encoder: Annotated[
         str | None, _verifying("A local folder that holds the default model's encoder.")
     ] = None
+    lang: Annotated[
+        str,
+        _verifying("The language of the texts, such as de; xx for several.", metavar="CODE"),
+    ] = "en"
     gpu_id: Annotated[int, _verifying("The GPU to use, or -1 for the CPU.")] = -1
 
     def spec(self, model: str, page_encoding: str, output: Path | None) -> PipelineSpec:
         for given in (self.sources, self.collection, None if model == DEFAULT else model):
             check_apart(output, given)
         return PipelineSpec(
-            model, self.encoder, self.sources, self.collection, page_encoding, self.gpu_id
+            model,
+            self.encoder,
+            self.sources,
+            self.collection,
+            page_encoding,
+            self.gpu_id,
+            self.lang,
         )
+
+
+@dataclass
+class Gating:
+    fail_on: Annotated[
+        list[str] | None,
+        Option(
+            help="Exit with 4 if a claim gets one of these labels, such as refuted,mixed.",
+            metavar="LABEL,...",
+            rich_help_panel="As a gate",
+        ),
+    ] = None
+    min_support: Annotated[
+        float | None,
+        Option(
+            help="Exit with 4 if a claim is supported with a lower probability. Without "
+            "--fail-on, every other label fails too.",
+            min=0,
+            max=1,
+            metavar="P",
+            rich_help_panel="As a gate",
+        ),
+    ] = None
+
+    def gate(self) -> Gate:
+        if self.min_support is not None and not 0 <= self.min_support <= 1:
+            raise ValueError(f"--min-support is {self.min_support}. Give a number from 0 to 1.")
+        labels = [label.strip() for each in self.fail_on or () for label in each.split(",")]
+        return Gate(labels, self.min_support)
 
 
 def with_groups(command: Callable[..., None]) -> Callable[..., None]:
     """Give typer the fields of each parameter that is a dataclass as options."""
-    own = inspect.signature(command).parameters
+    parameters = inspect.signature(command).parameters
     groups: dict[str, Any] = {
-        name: p.annotation for name, p in own.items() if is_dataclass(p.annotation)
+        name: p.annotation for name, p in parameters.items() if is_dataclass(p.annotation)
     }
     fields = {name: inspect.signature(group).parameters for name, group in groups.items()}
 
@@ -139,8 +179,8 @@ def with_groups(command: Callable[..., None]) -> Callable[..., None]:
 
     flat = [
         parameter.replace(kind=parameter.KEYWORD_ONLY)
-        for name in own
-        for parameter in fields.get(name, {name: own[name]}).values()
+        for name in parameters
+        for parameter in fields.get(name, {name: parameters[name]}).values()
     ]
     grouped.__signature__ = inspect.Signature(flat)  # type: ignore[attr-defined]
     grouped.__annotations__ = {parameter.name: parameter.annotation for parameter in flat}

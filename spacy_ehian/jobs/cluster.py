@@ -10,7 +10,6 @@ from contextlib import contextmanager
 from dataclasses import replace
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
-from unittest.mock import patch
 
 from ..claim_files.json_files import encode_json, parse_json
 from ..schema.rows import Row
@@ -65,7 +64,8 @@ def _map_workers(ray: Any, blocks: list[Any], spec: PipelineSpec) -> Any:
         return ray.data.from_arrow_refs(blocks).map_batches(
             _Worker,
             fn_constructor_args=(portable, portable.digest()),
-            batch_size=None,
+            # A block is one row. With GPUs, Ray refuses to take whole blocks as batches.
+            batch_size=1,
             batch_format="pyarrow",
             compute=pool,
             max_task_retries=_MAX_RETRIES,
@@ -127,24 +127,55 @@ def _room_for_workers(has: Mapping[str, float], needs: Mapping[str, int]) -> int
 
 
 @contextmanager
+def _environment(settings: Mapping[str, str]) -> Iterator[None]:
+    """Ray and the processes that it starts read these settings only from the environment."""
+    earlier = {name: os.environ[name] for name in settings if name in os.environ}
+    os.environ.update(settings)
+    try:
+        yield
+    finally:
+        for name in settings:
+            os.environ.pop(name, None)
+        os.environ.update(earlier)
+
+
+@contextmanager
+def _without_api_server() -> Iterator[None]:
+    """Keep Ray from starting a server that asks the clouds' metadata addresses where it runs.
+
+    It does that even with the dashboard and usage reports off, and no public setting stops it.
+    If this private method is ever gone, the job fails here, before Ray starts.
+    """
+    from ray._private.node import Node
+
+    start = Node.start_api_server
+    Node.start_api_server = lambda *args, **settings: None  # type: ignore[method-assign]
+    try:
+        yield
+    finally:
+        Node.start_api_server = start  # type: ignore[method-assign]
+
+
+@contextmanager
 def _connected(address: str) -> Iterator[Any]:
     settings = {"RAY_USAGE_STATS_ENABLED": "0", "RAY_BACKEND_LOG_LEVEL": "fatal"}
     if address == LOCAL:
         # The first, despite its name, keeps Ray to the loopback address on any system.
         settings["RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER"] = "0"
         settings.update(RAY_AUTH_MODE="token", RAY_AUTH_TOKEN=secrets.token_hex())
-    with patch.dict(os.environ, settings):
+    with _environment(settings):
         import ray.data
 
-        # Even with the dashboard and usage reports off, this server asks the clouds'
-        # metadata addresses where it is running. No setting stops that.
-        with patch("ray._private.node.Node.start_api_server"):
-            own: dict[str, Any] = {"include_dashboard": False, "_node_ip_address": "127.0.0.1"}
+        with _without_api_server():
+            local: dict[str, Any] = {
+                "include_dashboard": False,
+                "_node_ip_address": "127.0.0.1",
+            }
             ray.init(
                 address,
                 log_to_driver=False,
                 logging_level=logging.ERROR,
-                **(own if address == LOCAL else {}),
+                **(local if address == LOCAL else {}),
             )
         logging.getLogger("ray.data").setLevel(logging.ERROR)
         context = ray.data.DataContext.get_current()

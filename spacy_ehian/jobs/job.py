@@ -1,11 +1,11 @@
 """Verify a whole claim file: with progress, past bad rows, and losing nothing if stopped."""
 
-import os
+import sys
 from collections import Counter
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import cache, partial
 from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -13,14 +13,14 @@ from typing import TYPE_CHECKING
 
 from ..batches import batched
 from ..claim_files.reading import ClaimFile
-from ..files import replacing
 from ..report.errors import say
-from ..report.progress import Progress
+from ..report.progress import showing_progress
 from ..schema.rows import Row
+from .gate import Gate
 from .journal import Journal, open_journal
 from .loading import PipelineSpec
 from .matches import Matches
-from .outputs import Annotated, Result, check_fits, find_writer
+from .outputs import Annotated, Result, check_fits, write_output
 from .survey import Survey, survey
 
 if TYPE_CHECKING:
@@ -30,11 +30,22 @@ if TYPE_CHECKING:
 _BATCH_CLAIMS, _BATCH_CHARS = 32, 1_000_000
 
 Show = Callable[[Row, Result], None]
+Batches = Iterator[list[Row]]
 Verified = Generator[tuple[list[Row], list[Result]]]
 
 
 @dataclass
+class Collection:
+    digest: str = ""
+    n_left_out: int = 0
+
+
+@dataclass
 class Tally:
+    gate: Gate
+    n_left_out: int = 0
+    """Files of attached folders, and files and lines of the collection, that were not read."""
+    n_failed: int = 0
     labels: Counter[str] = field(default_factory=Counter)
     n_errors: int = 0
     first_error: str | None = None
@@ -47,6 +58,7 @@ class Tally:
             self.first_error = self.first_error or result["error"]
             return
         self.labels[result["veracity"]["label"]] += 1
+        self.n_failed += self.gate.fails(result["veracity"])
         had_articles = "url" in row.info and bool(result.get("articles", row.articles))
         self.n_left_bare += had_articles and result["veracity"]["reason"] == "no_articles"
 
@@ -57,6 +69,7 @@ def run_job(
     output: Path | None,
     show: Show | None,
     resume: bool,
+    gate: Gate,
     ray: str | None = None,
 ) -> Tally:
     """
@@ -64,15 +77,17 @@ def run_job(
     ray: The address of the cluster that verifies them, if this process does not.
     """
     # With a cluster, the pipeline is loaded here only to check it and to read its labels.
-    own = spec if ray is None else replace(spec, gpu_id=-1)
+    local = spec if ray is None else replace(spec, gpu_id=-1)
     verify = _verify_here if ray is None else partial(_verify_there, ray, spec)
     if output is not None:
         check_fits(claims, output)
     found = survey(claims, output)
     _say_survey(found)
     if output is None:
-        nlp, _ = load_for_job(own)
-        return _verify(claims, nlp, verify, found, None, show)
+        nlp, collection = load_for_job(local)
+        return _verify(
+            claims, nlp, verify, found, None, show, Tally(gate, collection.n_left_out)
+        )
     with ExitStack() as stack:
         path = output.with_name(f"{output.name}.partial")
         if output.exists() and not output.is_file():
@@ -85,15 +100,17 @@ def run_job(
             "the model or its sources": spec.digest(),
         }
         journal.check(job)
-        nlp, collection = load_for_job(own)
-        journal.start({**job, "the collection": collection})
+        nlp, collection = load_for_job(local)
+        journal.start({**job, "the collection": collection.digest})
         if resume:
             say(f"Resuming after {len(journal):,} of {found.n_claims:,} claims.")
         try:
-            tally = _verify(claims, nlp, verify, found, journal, show)
+            tally = _verify(
+                claims, nlp, verify, found, journal, show, Tally(gate, collection.n_left_out)
+            )
             if claims.digest() != job["the claim file"]:
                 raise ValueError(f"{claims.name} changed while it was being verified.")
-            _write(claims, nlp, journal, output)
+            write_output(Annotated.of_file(claims, journal.__getitem__), nlp, output)
         except (KeyboardInterrupt, OSError):
             say(f"Stopped with {len(journal):,} of {found.n_claims:,} claims saved in {path}.")
             say("Run the same command with --resume to finish.")
@@ -101,20 +118,21 @@ def run_job(
     return tally
 
 
-def load_for_job(spec: PipelineSpec) -> tuple["Language", str]:
-    """Give the pipeline, and a digest of what it searches."""
+def load_for_job(spec: PipelineSpec) -> tuple["Language", Collection]:
+    """Give the pipeline, and what it searches."""
     from ..pipeline.component import find_verifier
     from ..search.retriever import Retriever
 
-    nlp, digest = spec.load(), ""
-    for retriever in (own for _, own in nlp.pipeline if isinstance(own, Retriever)):
+    nlp, collection = spec.load(), Collection()
+    for retriever in (each for _, each in nlp.pipeline if isinstance(each, Retriever)):
         index = retriever.refresh(warn=False)
         for problem in index.problems:
             say(f"Left out of the collection: {problem}")
         say(f"Searching {len(index):,} articles.")
-        digest += index.digest
+        collection.digest += index.digest
+        collection.n_left_out += len(index.problems)
     find_verifier(nlp).load()
-    return nlp, digest
+    return nlp, collection
 
 
 def _say_survey(found: Survey) -> None:
@@ -129,14 +147,16 @@ def _say_survey(found: Survey) -> None:
 def _verify(
     claims: ClaimFile,
     nlp: "Language",
-    verify: Callable[["Language", ClaimFile, int], Verified],
+    verify: Callable[["Language", ClaimFile, int, Batches], Verified],
     found: Survey,
     journal: Journal | None,
     show: Show | None,
+    tally: Tally,
 ) -> Tally:
     from ..pipeline.component import find_verifier
 
-    verifier, tally, n_done = find_verifier(nlp), Tally(), len(journal or ())
+    verifier, n_done = find_verifier(nlp), len(journal or ())
+    tally.gate.check(verifier.labels)
     matches = Matches(verifier.credibility)
 
     def count(row: Row, result: Result) -> None:
@@ -147,62 +167,67 @@ def _verify(
         earlier = claims.rows(with_gold=False, with_pages=False)
         for number, row in zip(range(n_done), earlier, strict=False):
             count(row, journal[number])
-    progress = Progress(found.n_claims, n_done)
-    verified = verify(nlp, claims, n_done)
-    try:
-        for rows, results in verified:
+
+    @cache
+    def leave_out(message: str) -> None:
+        say(f"Left out: {message}")
+        tally.n_left_out += 1
+
+    left = claims.rows(with_gold=False, start=n_done, leave_out=leave_out)
+    has_bar = show is None or not sys.__stdout__ or not sys.__stdout__.isatty()
+    with (
+        showing_progress(found.n_claims, n_done, has_bar=has_bar) as advance,
+        closing(verify(nlp, claims, n_done, in_batches(left))) as batches,
+    ):
+        for rows, results in batches:
             if journal is not None:
                 journal.add(results)
-            progress.clear()
             for row, result in zip(rows, results, strict=True):
                 count(row, result)
                 if show:
                     show(row, result)
-            progress.advance(len(rows))
-    finally:
-        progress.clear()
-        verified.close()
+            advance(len(rows))
     matches.say()
     return tally
 
 
-def _verify_here(nlp: "Language", claims: ClaimFile, start: int) -> Verified:
+def _verify_here(nlp: "Language", claims: ClaimFile, start: int, batches: Batches) -> Verified:
     from .verifying import verify_rows
 
-    for rows in _batches(claims, start):
+    for rows in batches:
         yield rows, verify_rows(nlp, rows)
 
 
 def _verify_there(
-    address: str, spec: PipelineSpec, _: "Language", claims: ClaimFile, start: int
+    address: str,
+    spec: PipelineSpec,
+    _: "Language",
+    claims: ClaimFile,
+    start: int,
+    batches: Batches,
 ) -> Verified:
     from .cluster import verify_on_ray
 
     rows = claims.rows(with_gold=False, with_pages=False, start=start)
-    with closing(verify_on_ray(address, spec, _batches(claims, start))) as batches:
-        for results in batches:
+    with closing(verify_on_ray(address, spec, batches)) as answers:
+        for results in answers:
             yield list(islice(rows, len(results))), results
 
 
-def _batches(claims: ClaimFile, start: int) -> Iterator[list[Row]]:
-    rows = claims.rows(with_gold=False, start=start)
+def verified(nlp: "Language", rows: Iterable[Row]) -> Iterator[tuple[Row, Result]]:
+    """Stream rows with their results, and stop with an error at one that has none."""
+    from .verifying import verify_rows
+
+    for batch in in_batches(rows):
+        for row, result in zip(batch, verify_rows(nlp, batch), strict=True):
+            if result["error"]:
+                raise ValueError(result["error"])
+            yield row, result
+
+
+def in_batches(rows: Iterable[Row]) -> Iterator[list[Row]]:
     return batched(rows, _BATCH_CLAIMS, _n_chars, _BATCH_CHARS)
 
 
 def _n_chars(row: Row) -> int:
     return len(row.claim) + sum(len(article["text"]) for article in row.articles)
-
-
-def _write(claims: ClaimFile, nlp: "Language", journal: Journal, output: Path) -> None:
-    from ..pipeline.component import find_verifier
-
-    verifier = find_verifier(nlp)
-    annotated = Annotated(
-        claims, journal.__getitem__, verifier.labels, verifier.credibility, str(nlp.lang)
-    )
-    with replacing(output) as file:
-        find_writer(output)(annotated, file)
-        # The journal is deleted next, so this must have reached the disk.
-        file.flush()
-        if not output.exists() or output.is_file():
-            os.fsync(file.fileno())

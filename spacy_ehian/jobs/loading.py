@@ -21,9 +21,21 @@ RETRIEVER = "ehian_retriever"
 _SHIPPED = Path(__file__).parent.parent / "pipeline"
 
 
+def blank_pipeline(language: str) -> "Language":
+    import spacy
+
+    try:
+        return spacy.blank(language)
+    except ImportError as error:
+        raise ValueError(
+            f"spaCy cannot make a pipeline for the language {language!r}. Give a code such as "
+            f"en or de, or xx for any language. {error}"
+        ) from error
+
+
 @dataclass(frozen=True)
 class PipelineSpec:
-    """Making one finds the mistakes that need no model."""
+    """Making one reads its table of sources, and finds the mistakes that need no model."""
 
     model: str = DEFAULT
     encoder: str | None = None
@@ -31,6 +43,7 @@ class PipelineSpec:
     collection: str | Path | None = None
     page_encoding: str = "utf-8"
     gpu_id: int = -1
+    language: str = "en"
 
     def __post_init__(self) -> None:
         if self.model != DEFAULT and not self._configs():
@@ -42,7 +55,8 @@ class PipelineSpec:
             raise ValueError("A saved pipeline holds its own encoder. Leave out --encoder.")
         if self.collection is not None:
             check_collection(Path(self.collection))
-        read_credibility_table(self.sources or {})
+        if self.sources is not None:
+            object.__setattr__(self, "sources", read_credibility_table(self.sources))
 
     @property
     def searches(self) -> bool:
@@ -55,9 +69,10 @@ class PipelineSpec:
         files = [path for folder in folders for path in walk(folder)]
         is_local = self.encoder is not None and Path(self.encoder).is_dir()
         encoder = list(walk(Path(str(self.encoder)))) if is_local else []
-        table = read_credibility_table(self.sources or {})
         digest = hashlib.sha256(
-            json.dumps([version("spacy-ehian"), self.encoder, table]).encode()
+            json.dumps(
+                [version("spacy-ehian"), self.encoder, self.sources, self.language]
+            ).encode()
         )
         for path in (files or sorted(_SHIPPED.glob("default.*"))) + encoder:
             with path.open("rb") as file:
@@ -74,7 +89,6 @@ class PipelineSpec:
             self,
             model=self.model if self.model == DEFAULT else located(self.model),
             encoder=self.encoder and located(self.encoder),
-            sources=None if self.sources is None else read_credibility_table(self.sources),
             collection=self.collection and located(str(self.collection)),
         )
 
@@ -86,7 +100,7 @@ class PipelineSpec:
         if self.gpu_id >= 0:
             spacy.require_gpu(self.gpu_id)
         if self.model == DEFAULT:
-            nlp = spacy.blank("en")
+            nlp = blank_pipeline(self.language)
             config = {"model": {"encoder": {"name": self.encoder}}} if self.encoder else {}
             nlp.add_pipe("ehian", config=config)
         else:

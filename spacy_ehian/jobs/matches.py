@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ..report.errors import say
-from ..schema.sources import look_up
+from ..schema.sources import look_up, source_of
 
 
 @dataclass
@@ -17,7 +17,7 @@ class Matches:
     def add(self, articles: Iterable[Mapping[str, Any]]) -> None:
         for article in articles if self.table else ():
             self.n_articles += 1
-            self.n_matched += look_up(self.table, article.get("source")) is not None
+            self.n_matched += look_up(self.table, source_of(article, self.table)) is not None
 
     def say(self) -> None:
         if self.table:

@@ -16,6 +16,7 @@ STANCES_BEHIND = {SUPPORTED: [SUPPORTS], REFUTED: [REFUTES], MIXED: [SUPPORTS, R
 _FULL_TRUST = 0.5
 # Up to this gap in credibility two sources are peers; from that one, the better decides.
 _PEER_GAP, _DECIDING_GAP = 0.1, 0.4
+_MARGIN = 1e-4
 
 
 def trust(credibility: Tensor) -> Tensor:
@@ -66,7 +67,7 @@ def weigh(probs: Tensor, credibility: Tensor) -> Tensor:
 
 
 def combine_parts(probs: Tensor) -> Tensor:
-    """Give a claim the label of its worst part, so that it holds only if all do.
+    """Give a claim the label of its worst part, so that it holds only if all its parts do.
 
     It is as likely to be supported as its weakest part, and to be refuted as its most
     refuted one, so that both follow credibility as they do in a single part.
@@ -75,11 +76,20 @@ def combine_parts(probs: Tensor) -> Tensor:
         return probs[0]
     labels = probs.argmax(-1)
     label = next((x for x in (REFUTED, MIXED, UNVERIFIED) if x in labels), SUPPORTED)
-    own = probs[labels == label]
-    worst = own[own[:, label].argmin() if label == SUPPORTED else own[:, label].argmax()]
-    supported, refuted = probs[:, SUPPORTED].min(), probs[:, REFUTED].max()
-    rest = worst[MIXED:] + 1e-9
-    rest = rest / rest.sum() * (1 - supported - refuted).relu()
-    combined = torch.cat([torch.stack([supported, refuted]), rest])
-    # With a part near a tie, these could favour another label.
-    return combined if combined.argmax() == label else worst
+    decided = torch.stack([probs[:, SUPPORTED].min(), probs[:, REFUTED].max()])
+    rest, undecided = (1 - decided.sum()).relu(), probs[:, MIXED:].amax(0) + _MARGIN
+    mixed = rest * undecided[0] / undecided.sum()
+    # The other two labels share the rest, in a way that leaves the claim's own label on top.
+    if label in (SUPPORTED, REFUTED):
+        most = (decided[label] - _MARGIN).clamp(min=rest / 2)
+        mixed = mixed.clamp(rest - most, most)
+    else:
+        least = (decided.max().clamp(min=rest / 2) + _MARGIN).clamp(max=rest)
+        mixed = mixed.clamp(min=least) if label == MIXED else mixed.clamp(max=rest - least)
+    combined = torch.cat([decided, mixed[None], (rest - mixed)[None]])
+    if combined.argmax() == label:
+        return combined
+    # Parts near a three-way tie can still favour other labels, which then draw level with it.
+    is_level = combined >= combined[label]
+    level = combined.where(~is_level, combined[is_level].mean() - _MARGIN / 4)
+    return level.index_add(0, labels.new_tensor([label]), (1 - level.sum())[None])

@@ -128,10 +128,23 @@ class ClaimVerifier(TrainablePipe):
         claims = [self._read(doc) for doc in docs]
         if self.model.reads_articles:
             self._warn_of_unset_articles(docs)
+        self.load()
+        for doc in docs:
+            self._check_language(doc.lang_, self.cfg["language"])
+        return self.verify(claims)
+
+    def make_claim(
+        self, text: str, articles: Sequence[Mapping[str, Any]], info: Mapping[str, str]
+    ) -> Claim:
+        """articles, info: As `doc._.articles` and `doc._.claim_info` give them."""
+        usable = usable_articles(articles, info.get("url"), self.credibility)
+        question, speaker = info.get("question", ""), info.get("speaker", "")
+        return Claim(check_claim_text(text), usable, question, speaker, len(articles))
+
+    def verify(self, claims: Sequence[Claim]) -> list[Verdict]:
+        """Every interface comes through here, with or without a Doc."""
         with self._guard:
             self._require_weights()
-            for doc in docs:
-                self._check_language(doc.lang_, self.cfg["language"])
             found = self.model.judge([self.model.select(claim) for claim in claims])
         return [
             decide(claim, parts, self.model.combine, self.labels)
@@ -273,11 +286,8 @@ class ClaimVerifier(TrainablePipe):
             yield from self._annotate([doc])
 
     def _read(self, doc: Doc) -> Claim:
-        info = get_value("claim_info", doc) or {}
-        given = get_value("articles", doc) or ()
-        articles = usable_articles(given, info.get("url"), self.credibility)
-        question, speaker = info.get("question", ""), info.get("speaker", "")
-        return Claim(check_claim_text(doc.text), articles, question, speaker, len(given))
+        articles, info = get_value("articles", doc), get_value("claim_info", doc)
+        return self.make_claim(doc.text, articles or (), info or {})
 
     def _reason(self, claim: Claim) -> str:
         lacks_articles = self.model.reads_articles and not claim.articles

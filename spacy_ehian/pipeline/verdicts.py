@@ -7,6 +7,7 @@ import torch
 from torch import Tensor
 
 from ..schema.claims import Article, Claim
+from ..schema.extensions import OUTPUTS
 from ..schema.labels import NO_STATEMENT, UNVERIFIED
 from ..text.citations import Citation, find_citations
 from ..text.sentences import Span
@@ -28,6 +29,29 @@ class Verdict(NamedTuple):
     veracity: Annotation
     evidence: list[Annotation]
     questioned: list[Annotation]
+    part_probs: Sequence[dict[str, float]] = ()
+
+    def results(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in OUTPUTS}
+
+    def of_part(self, number: int) -> "Verdict":
+        """Give one part's verdict, as if that part were the whole claim."""
+        part = self.veracity["parts"][number]
+
+        def moved(span: Annotation) -> Annotation:
+            return {**span, **{key: span[key] - part["start"] for key in ("start", "end")}}
+
+        veracity = {
+            **{key: part[key] for key in ("label", "score")},
+            "probs": self.part_probs[number],
+            "reason": None,
+            "parts": [{**moved(part), "citations": list(map(moved, part["citations"]))}],
+        }
+        evidence, questioned = (
+            [{**span, "part": 0} for span in spans if span["part"] == number]
+            for spans in (self.evidence, self.questioned)
+        )
+        return Verdict(veracity, evidence, list(map(moved, questioned)))
 
 
 def quote(article: Article, span: Span) -> Annotation:
@@ -104,7 +128,10 @@ def decide(
         for i, part in enumerate(parts)
         for span in part.questioned
     ]
-    return Verdict(veracity, _strongest_first(evidence), _strongest_first(questioned))
+    part_probs = [dict(zip(labels, part.probs.tolist(), strict=True)) for part in parts]
+    return Verdict(
+        veracity, _strongest_first(evidence), _strongest_first(questioned), part_probs
+    )
 
 
 def _check_citation(citation: Citation, part: PartVerdict, claim: Claim) -> Annotation:

@@ -6,6 +6,8 @@ from collections.abc import Callable
 
 # The exit status of a job that finished, but left out some of its input.
 INCOMPLETE = 3
+# That of a job in which a claim failed --fail-on or --min-support.
+FAILED_GATE = 4
 
 
 def run(command: Callable[[], object]) -> None:

@@ -1,38 +1,54 @@
 """How far a job is, and how long it has left, on standard error."""
 
-import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
 from datetime import timedelta
 from time import monotonic
 
+from rich.console import Console
+from rich.progress import BarColumn, Progress, TimeRemainingColumn
+
+from .errors import say
+
+_COUNT = "{task.completed:,} of {task.total:,} claims"
 _SECONDS_BETWEEN_LOG_LINES = 10
 
 
-class Progress:
-    """One line that is rewritten on a terminal; in a log, a line now and then."""
+@contextmanager
+def showing_progress(
+    total: int, n_done: int, *, has_bar: bool
+) -> Iterator[Callable[[int], None]]:
+    """Give a function to call with the number of claims just done.
 
-    def __init__(self, total: int, n_done: int) -> None:
-        self._total, self._n_done, self._n_before = total, n_done, n_done
-        self._started = monotonic()
-        self._next_line = self._started
-        self._width = 0
-        self._show("")
+    has_bar: False if results are being printed to the terminal, where they show the progress.
+    """
+    console = Console(stderr=True)
+    columns = _COUNT, BarColumn(), TimeRemainingColumn()
+    progress = Progress(
+        *columns,
+        console=console,
+        transient=True,
+        redirect_stdout=False,
+        speed_estimate_period=3600,
+    )
+    task_id = progress.add_task("", total=total, completed=n_done)
+    [task], next_line = progress.tasks, monotonic()
 
-    def advance(self, n_claims: int) -> None:
-        self._n_done += n_claims
-        now = monotonic()
-        pace = (now - self._started) / (self._n_done - self._n_before)
-        if now >= self._next_line and (n_left := self._total - self._n_done):
-            self._show(f", about {timedelta(seconds=round(pace * n_left))} left")
-            self._next_line = now + _SECONDS_BETWEEN_LOG_LINES * (not sys.stderr.isatty())
+    def log() -> None:
+        seconds = task.time_remaining
+        estimate = "" if seconds is None else f", about {timedelta(seconds=seconds)} left"
+        if not console.is_terminal:
+            say(_COUNT.format(task=task) + estimate)
 
-    def clear(self) -> None:
-        if self._width:
-            print("\r", " " * self._width, "\r", sep="", end="", file=sys.stderr, flush=True)
-            self._width = 0
+    def advance(n_claims: int) -> None:
+        nonlocal next_line
+        progress.advance(task_id, n_claims)
+        if not task.finished and monotonic() >= next_line:
+            log()
+            next_line = monotonic() + _SECONDS_BETWEEN_LOG_LINES
 
-    def _show(self, estimate: str) -> None:
-        self.clear()
-        line = f"{self._n_done:,} of {self._total:,} claims{estimate}"
-        is_terminal = sys.stderr.isatty()
-        print(line, end="" if is_terminal else "\n", file=sys.stderr, flush=True)
-        self._width = len(line) * is_terminal
+    # The pace is measured between two calls, so this one marks the start.
+    progress.advance(task_id, 0)
+    log()
+    with progress if has_bar and console.is_terminal else nullcontext():
+        yield advance

@@ -3,6 +3,11 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from ..schema.labels import SUPPORTED
+
+REASON_HINTS = {
+    "language": "This model reads English. Give the text's language, as in --lang de.",
+}
 TABLE_COLUMNS = (
     "veracity_label",
     "veracity_score",
@@ -21,14 +26,36 @@ def questioned_line(questioned: Spans) -> str:
     return ", ".join(f'{span["kind"]}: "{span["text"]}"' for span in questioned[:_MAX_SHOWN])
 
 
-def evidence_lines(evidence: Spans) -> list[str]:
+def evidence_lines(result: Mapping[str, Any]) -> list[str]:
     """Show the strongest, but never one side alone where there are two."""
+    evidence, unrated = result["evidence"], result["unrated"]
     leaders = {hit["stance"]: index for index, hit in reversed(list(enumerate(evidence)))}
     shown = sorted(range(len(evidence)), key=lambda index: index not in leaders.values())
     return [
-        f'{hit["stance"] or "evidence"} {hit["score"]:.2f}: "{hit["text"]}" ({_origin(hit)})'
+        f'{hit["stance"] or "evidence"} {hit["score"]:.2f}: "{hit["text"]}" '
+        f"({_origin(hit, is_rated=hit['article'] not in unrated)})"
         for hit in (evidence[index] for index in sorted(shown[:_MAX_SHOWN]))
     ]
+
+
+def closest_lines(veracity: Mapping[str, Any], articles: Spans) -> list[str]:
+    found = [part["closest"] for part in veracity["parts"] if part.get("closest")]
+    return [
+        f'closest: "{each["text"]}" ({_name(articles[each["article"]], each["article"])})'
+        for each in found[:_MAX_SHOWN]
+    ]
+
+
+def citation_lines(veracity: Mapping[str, Any]) -> list[str]:
+    """Name the citations of supported sentences that point at the wrong article."""
+    return [
+        "cites an article that was not given"
+        if mark["article"] is None
+        else f"cites article {mark['article'] + 1}, which does not support it"
+        for part in veracity["parts"]
+        for mark in part.get("citations", ())
+        if part["label"] == SUPPORTED and mark["stance"] != "supports"
+    ][:_MAX_SHOWN]
 
 
 def table_cells(result: Mapping[str, Any]) -> dict[str, Any]:
@@ -40,14 +67,20 @@ def table_cells(result: Mapping[str, Any]) -> dict[str, Any]:
         round(veracity["score"], 4),
         veracity["reason"],
         questioned_line(result["questioned"]),
-        "\n".join(evidence_lines(result["evidence"])),
+        "\n".join(evidence_lines(result)),
         None,
     )
     return dict(zip(TABLE_COLUMNS, cells, strict=True))
 
 
-def _origin(hit: Mapping[str, Any]) -> str:
-    names = [name[:_MAX_NAME_CHARS] for name in (hit["source"], hit.get("file")) if name]
-    page = [f"page {hit['page']}"] if hit.get("page") else []
-    credibility = f"credibility {hit['credibility']:g}"
-    return ", ".join([*(names or [f"article {hit['article']}"]), *page, credibility])
+def _origin(hit: Mapping[str, Any], *, is_rated: bool) -> str:
+    places = [f"{key} {hit[key]}" for key in ("page", "sheet", "row") if hit.get(key)]
+    rating = f"credibility {hit['credibility']:g}" if is_rated else "not rated"
+    return ", ".join([_name(hit, hit["article"]), *places, rating])
+
+
+def _name(article: Mapping[str, Any], index: int) -> str:
+    names = [
+        str(article[key])[:_MAX_NAME_CHARS] for key in ("source", "file") if article.get(key)
+    ]
+    return ", ".join(names) or f"article {index + 1}"

@@ -10,6 +10,7 @@ from reprlib import repr as short_repr
 from typing import Any, NamedTuple
 from unicodedata import normalize
 
+from .documents import as_article, is_document
 from .labels import OUTCOMES, meaning_of
 
 MAX_CLAIM_CHARS = 200_000
@@ -89,7 +90,7 @@ def check_claim_text(text: object) -> str:
 
 def check_articles(articles: object) -> list[dict[str, Any]]:
     """Turn what a user gave as articles into a list of plain dicts."""
-    if isinstance(articles, str | Mapping):
+    if isinstance(articles, str | Mapping) or is_document(articles):
         articles = [articles]
     if not isinstance(articles, Iterable) or isinstance(articles, bytes | Set):
         raise ValueError(
@@ -98,8 +99,9 @@ def check_articles(articles: object) -> list[dict[str, Any]]:
         )
     checked = []
     n_chars = 0
-    for index, article in enumerate(articles):
-        if index == MAX_ARTICLES:
+    # Messages count articles from 1, as citations and the report do.
+    for index, article in enumerate(articles, 1):
+        if index > MAX_ARTICLES:
             raise ValueError(
                 f"Article {index} is past the limit of {MAX_ARTICLES:,} articles a "
                 "claim. Keep the most relevant ones."
@@ -162,6 +164,7 @@ def check_credibility(value: object, owner: str) -> float:
 def check_article(article: object, name: str) -> dict[str, Any]:
     if isinstance(article, str):
         article = {"text": article}
+    article = as_article(article)
     if not isinstance(article, Mapping):
         raise ValueError(
             f"{name} is {_describe(article)}. Give a string, or a mapping such as "

@@ -22,6 +22,11 @@ class Result(dict[str, Any]):
         return self[name]
 
 
+def as_result(value: Any) -> Any:
+    """Lists become tuples, so that appending to one fails instead of doing nothing."""
+    return _rebuild(value, Result, tuple)
+
+
 def _plain(value: Any) -> Any:
     return _rebuild(value, dict, list)
 
@@ -49,8 +54,7 @@ OUTPUTS = ("veracity", "evidence", "questioned")
 
 
 def get_value(name: str, doc: Doc) -> Any:
-    # Tuples, so that `doc._.articles.append(...)` fails instead of doing nothing.
-    return _rebuild(doc.user_data.get(f"spacy_ehian.{name}"), Result, tuple)
+    return as_result(doc.user_data.get(f"spacy_ehian.{name}"))
 
 
 def set_value(name: str, doc: Doc, value: Any) -> None:

@@ -8,9 +8,7 @@ from random import Random
 from typing import Any
 
 import numpy as np
-from spacy.language import Language
 
-from ..claim_files.docs import make_doc
 from ..pipeline.scorer import score_labels
 from ..schema.claims import claim_key
 from ..schema.labels import meaning_of
@@ -27,14 +25,23 @@ _INPUTS = {"other_claim": "claim", "other_articles": "articles", "no_sources": "
 _MIN_CLAIMS = 20
 
 
-def audit(nlp: Language, rows: Sequence[Row]) -> dict[str, Any]:
-    """rows: Each with a gold label. An abstention counts as `unverified`."""
+def audit(
+    verify: Callable[[Iterable[Row]], Iterable[tuple[Row, Any]]], rows: Sequence[Row]
+) -> dict[str, Any]:
+    """
+    verify: Gives each row with its results.
+    rows: Each with a gold label. An abstention counts as `unverified`.
+    """
+
+    def predict(chosen: Iterable[Row]) -> list[str]:
+        return [meaning_of(result["veracity"]["label"]) for _, result in verify(chosen)]
+
     gold = [meaning_of(row.label) for row in rows]
     if len({claim_key(row.claim) for row in rows}) < _MIN_CLAIMS or len(set(gold)) < 2:
         raise ValueError(
             f"An audit needs {_MIN_CLAIMS} different labelled claims or more, and two labels."
         )
-    given = _predict(nlp, rows)
+    given = predict(rows)
     draws = draw_claims(len(rows), np.random.default_rng(0))
     given_f1 = resampled_f1(gold, given, draws)
 
@@ -42,7 +49,7 @@ def audit(nlp: Language, rows: Sequence[Row]) -> dict[str, Any]:
         altered = [i for i, row in enumerate(rows) if changed[i] != row]
         if not altered:
             return None
-        found = dict(zip(altered, _predict(nlp, (changed[i] for i in altered)), strict=True))
+        found = dict(zip(altered, predict(changed[i] for i in altered), strict=True))
         predicted = [found.get(i, label) for i, label in enumerate(given)]
         falls = given_f1 - resampled_f1(gold, predicted, draws)
         return {
@@ -73,11 +80,6 @@ def audit(nlp: Language, rows: Sequence[Row]) -> dict[str, Any]:
         "clean": among([i for i, leaked in enumerate(is_leaked) if not leaked]),
         "statement": " ".join(_state(name, spoiled[key]) for key, name in _INPUTS.items()),
     }
-
-
-def _predict(nlp: Language, rows: Iterable[Row]) -> list[str]:
-    docs = nlp.pipe(make_doc(nlp, row) for row in rows)
-    return [meaning_of(doc._.veracity.label) for doc in docs]
 
 
 def _others(rows: Sequence[Row]) -> list[Row]:

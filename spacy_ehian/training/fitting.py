@@ -1,10 +1,11 @@
 """Train a pipeline with spaCy's own loop, on a user's labelled claims."""
 
 import math
+import shutil
 import sys
-from collections.abc import Callable, MutableMapping, Sequence
+from collections.abc import Callable, Iterator, MutableMapping, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import IO, Any
 
 import spacy
@@ -27,6 +28,7 @@ from .statistics import calibration_error
 
 # A config's steps are raised, if need be, so that a large file is read this often.
 _MIN_PASSES = 2
+_PIPELINE, _STATES = "pipeline", "states"
 
 
 def fit(
@@ -53,10 +55,7 @@ def train_on_rows(
     """Save a calibrated pipeline as `output`, and give its dev scores before and after."""
     _choose_task(config["components"]["ehian"], train_rows, say)
     _choose_steps(config["training"], len(train_rows), max_steps)
-    output.parent.mkdir(parents=True, exist_ok=True)
-    # Beside the output: states need room, and the last step is then a rename.
-    with TemporaryDirectory(dir=output.parent, prefix=f".{output.name}.") as folder:
-        work = Path(folder)
+    with _working_folder(output, say) as work:
         for name, rows in (("train", train_rows), ("dev", dev_rows)):
             config["paths"][name] = str(work / f"{name}.jsonl")
             with replacing(work / f"{name}.jsonl") as file:
@@ -65,7 +64,7 @@ def train_on_rows(
         verifier = find_verifier(nlp)
         if verifier.model.reads_articles:
             _check_articles(train_rows, dev_rows)
-        cache = TrainingCache(work / "states")
+        cache = TrainingCache(work / _STATES)
         verifier.model.use_cache(cache)
         was_trained = verifier.cfg["trained"] and verifier.model.has_layers
         before = _score(nlp, verifier, dev_rows) if was_trained else None
@@ -77,9 +76,34 @@ def train_on_rows(
         nlp.config["paths"].update(train=None, dev=None)
         # `nlp.resume_training` does not fill in variables.
         nlp.config["training"] = nlp.config.interpolate()["training"]
-        nlp.to_disk(work / "pipeline")
-        (work / "pipeline").replace(output)
+        shutil.rmtree(cache.folder, ignore_errors=True)
+        nlp.to_disk(work / _PIPELINE)
+        # The config goes last: without it, nothing takes the folder for a whole pipeline.
+        for path in sorted(
+            (work / _PIPELINE).iterdir(), key=lambda path: path.name == "config.cfg"
+        ):
+            path.replace(output / path.name)
     return {"train": len(train_rows), "dev": len(dev_rows), **scores}
+
+
+@contextmanager
+def _working_folder(output: Path, say: Callable[[str], None]) -> Iterator[Path]:
+    """Work inside the output, which may be a mounted volume, and keep what a failure leaves."""
+    is_new, work = not output.exists(), output / "unfinished"
+    work.mkdir(parents=True)
+    try:
+        yield work
+    except BaseException:
+        shutil.rmtree(work / _STATES, ignore_errors=True)
+        if (work / DIR_MODEL_BEST).exists():
+            say(f"Stopped. The best pipeline so far, uncalibrated, is {work / DIR_MODEL_BEST}.")
+            raise
+        shutil.rmtree(work)
+        with suppress(OSError):
+            if is_new:
+                output.rmdir()
+        raise
+    shutil.rmtree(work)
 
 
 def _check_articles(*parts: Sequence[Row]) -> None:

@@ -1,33 +1,32 @@
 """The speed benchmark compares like with like. Its timings are not tested."""
 
+import pytest
 from helpers import ROWS, assert_close, needs_data
 
 from benchmarks import peer, workloads
 
 
-def test_both_forms_of_the_peer_give_the_same_answers(tiny_encoder, monkeypatch):
+def test_the_tuned_peer_gives_the_answers_of_the_stock_pipeline(tiny_encoder, monkeypatch):
+    from transformers import pipeline
+
     monkeypatch.setattr(peer, "DEFAULT_ENCODER", tiny_encoder)
-    monkeypatch.setattr(peer, "CHUNK_WORDS", 5)
     monkeypatch.setattr(peer, "fastest_dtype", lambda device: peer.torch.float32)
-    rows = [
-        {
-            **row,
-            "articles": [x if isinstance(x, dict) else {"text": x} for x in row["articles"]],
-        }
-        for row in ROWS
-    ]
-    stock = peer.Stock()(rows)
-    assert len({own["supported"] for own in stock}) == len(rows)
-    assert_close(peer.Tuned()(rows), stock, 1e-6)
+    tuned, stock = peer.Nli(), pipeline("text-classification", tiny_encoder, top_k=None)
+    tuned.tune(ROWS)
+    for row, found in zip(ROWS, tuned(ROWS), strict=True):
+        [text] = peer.chunks_of(row["articles"])
+        [scores] = stock(
+            [{"text": text, "text_pair": row["claim"]}], truncation=True, max_length=96
+        )
+        assert_close(
+            found, {peer._LABELS[each["label"]]: each["score"] for each in scores}, 1e-5
+        )
 
 
 @needs_data
-def test_no_round_repeats_a_claim(evidence_corpus):
-    found = workloads.rounds(evidence_corpus, 3, 1)
-    for rounds in found.values():
-        ids = [row["id"] for rows in rounds for row in rows]
-        assert len(ids) == len(set(ids)) == 3 * len(rounds[0])
-    given = {row["id"]: row for row in workloads.read_claims(evidence_corpus, "scifact")}
-    for [row] in found["30 articles"]:
-        assert len(row["articles"]) == 30
-        assert all(article in row["articles"] for article in given[row["id"]]["articles"])
+@pytest.mark.parametrize("name", workloads.WORKLOADS)
+def test_no_input_shares_an_article(corpus, name):
+    rows, spare = workloads.inputs(corpus, name, 100)
+    assert (len(rows), len(spare)) == (100, 16)
+    texts = [text for row in rows + spare for text in {a["text"] for a in row["articles"]}]
+    assert len(texts) == len(set(texts))

@@ -146,3 +146,30 @@ def test_cached_states_are_the_encoders_and_never_another_encoders(nlp, tmp_path
     )
     with pytest.raises(TypeError, match="not callable"):
         StateCache(encoder, tmp_path).encode(pairs)
+
+
+def train_han(tiny_encoder, folder):
+    rows = [{**row, "claim": f"{row['claim']} {n}"} for n in range(5) for row in ROWS[:2]]
+    data = write(folder.with_name("data.jsonl"), *rows)
+    options = ["--system", "han", "--encoder", tiny_encoder, "--max-steps", 2]
+    return run("train", data, "--output", folder, *options)
+
+
+def test_the_output_folder_itself_is_never_replaced(tiny_encoder, tmp_path):
+    """It may be a mount point."""
+    (output := tmp_path / "volume").mkdir()
+    inode = output.stat().st_ino
+    train_han(tiny_encoder, output)
+    assert output.stat().st_ino == inode
+    assert spacy.load(output).pipe_names == ["ehian"]
+    assert not (output / "unfinished").exists()
+
+
+def test_a_failure_after_training_keeps_the_pipeline(tiny_encoder, tmp_path, monkeypatch):
+    def fail(*unused):
+        raise OSError("No space left on device")
+
+    monkeypatch.setattr("spacy_ehian.training.fitting.calibrate", fail)
+    with pytest.raises(OSError, match="No space"):
+        train_han(tiny_encoder, tmp_path / "out")
+    assert spacy.load(tmp_path / "out/unfinished/model-best").pipe_names == ["ehian"]

@@ -1,5 +1,6 @@
 """`annotate --ray`, on a real Ray instance that keeps to this machine."""
 
+import inspect
 import json
 
 import pytest
@@ -90,6 +91,12 @@ def test_each_claim_comes_out_once_though_a_worker_is_killed(tmp_path, tiny_path
 def test_an_address_that_cannot_work_is_refused_at_once(address):
     with pytest.raises(ValueError, match="is not HOST:PORT"):
         run("annotate", SAMPLE, "--ray", address)
+
+
+def test_ray_still_starts_its_api_server_through_the_method_that_is_replaced():
+    from ray._private.node import Node
+
+    assert "self.start_api_server(" in inspect.getsource(Node.start_head_processes)
 
 
 def test_a_worker_with_another_pipeline_gives_no_verdict(tiny_path, monkeypatch):

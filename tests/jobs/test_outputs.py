@@ -49,7 +49,7 @@ def test_a_table_comes_back_with_its_own_columns_and_order(tmp_path, convert, na
     assert [row[:9] for row in found] == load_csv(given)
     assert found[0][9:] == list(TABLE_COLUMNS)
     assert [row[9] for row in found[1:]] == [row[6] for row in SCATTERED[1:]]
-    assert "(quillon.example, credibility 0.5)" in found[2][13]
+    assert "(quillon.example, not rated)" in found[2][13]
     assert read(tmp_path / name) == ROWS
 
 

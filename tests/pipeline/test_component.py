@@ -93,13 +93,13 @@ def test_articles_are_normalised_and_keep_other_keys(nlp):
 @pytest.mark.parametrize(
     ("article", "message"),
     [
-        (None, "Article 1 is missing. Give a string"),
-        (7, r"Article 1 is 7 \(int\). Give a string"),
-        ({"body": "x"}, 'Article 1 has no "text".*body'),
-        ({"text": b"x"}, "Article 1's text is b'x'.*Give a string"),
-        ({"text": "x", "title": 3}, "Article 1's title is 3"),
+        (None, "Article 2 is missing. Give a string"),
+        (7, r"Article 2 is 7 \(int\). Give a string"),
+        ({"body": "x"}, 'Article 2 has no "text".*body'),
+        ({"text": b"x"}, "Article 2's text is b'x'.*Give a string"),
+        ({"text": "x", "title": 3}, "Article 2's title is 3"),
         *[
-            ({"text": "x", "credibility": value}, "Article 1 has the credibility.*from 0 to 1")
+            ({"text": "x", "credibility": value}, "Article 2 has the credibility.*from 0 to 1")
             for value in (-0.1, 90, float("nan"), "0.9", True)
         ],
     ],
@@ -114,9 +114,9 @@ def test_limits(nlp):
     claim(nlp, CLAIM, [longest] * 10)
     claim(nlp, CLAIM, ["x"] * 1000)
     for articles, message in [
-        (["x", longest + "x"], "Article 1's text.*limit of 2,000,000"),
-        (["x"] * 1001, "Article 1000.*limit of 1,000"),
-        ([longest] * 10 + ["x"], "Article 10.*limit of 20,000,000"),
+        (["x", longest + "x"], "Article 2's text.*limit of 2,000,000"),
+        (["x"] * 1001, "Article 1001.*limit of 1,000"),
+        ([longest] * 10 + ["x"], "Article 11.*limit of 20,000,000"),
     ]:
         with pytest.raises(ValueError, match=message):
             claim(nlp, CLAIM, articles)

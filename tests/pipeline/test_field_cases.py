@@ -230,7 +230,7 @@ def test_evidence_is_in_the_users_own_characters(ranker, sentence):
 def test_a_lone_surrogate_has_its_line_named(tmp_path):
     path = tmp_path / "claims.jsonl"
     path.write_text(SAMPLE.read_text() + r'{"claim": "x", "articles": ["Cut \ud83d"]}')
-    with pytest.raises(ValueError, match=r"line 7: Article 0's text.*ud83d.*position 4"):
+    with pytest.raises(ValueError, match=r"line 7: Article 1's text.*ud83d.*position 4"):
         list(read_rows(path, with_gold=False))
 
 

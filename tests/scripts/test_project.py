@@ -44,7 +44,9 @@ def project(tiny_encoder, tmp_path):
         contents = {".json": json.dumps(fold), ".csv": "domain,pc1\nquillon.example,0.9\n"}
         path.write_text(contents.get(path.suffix, "pellam.example\n"))
         asset.update(url=path.as_uri(), checksum=md5(path))
-    srsly.write_yaml(tmp_path / "project.yml", {**PROJECT, "assets": assets})
+    srsly.write_yaml(
+        tmp_path / "project.yml", {**PROJECT, "assets": assets, "table_assets": []}
+    )
     (tmp_path / "scripts").symlink_to(ROOT / "scripts")
     (tmp_path / "configs").mkdir()
     changes = {
@@ -131,9 +133,13 @@ def test_spacy_package(nlp, tiny_path, tmp_path, monkeypatch):
 
 
 @needs_data
-def test_the_checksums_are_those_of_the_public_files():
-    for asset in PROJECT["assets"]:
-        assert md5(SHARED_DATA / asset["dest"].removeprefix("assets/")) == asset["checksum"]
+def test_the_checksums_are_those_of_the_public_files(tmp_path, capsys):
+    (tmp_path / "assets").symlink_to(SHARED_DATA)
+    fetch(["assets"], Path(shutil.copy(ROOT / "project.yml", tmp_path)))
+    listed = PROJECT["assets"] + PROJECT["table_assets"]
+    assert capsys.readouterr().out.splitlines() == [
+        f"Checked {tmp_path / x['dest']}" for x in listed
+    ]
 
 
 @pytest.fixture(scope="module")

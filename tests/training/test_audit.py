@@ -8,6 +8,7 @@ from helpers import ROWS, invoke, write
 from spacy.language import Language
 
 from spacy_ehian import register_extensions
+from spacy_ehian.claim_files.docs import make_doc
 from spacy_ehian.schema.rows import parse_row
 from spacy_ehian.training.audit import audit
 
@@ -40,7 +41,11 @@ def audited(judge, with_sources=True):
             article["source"] = "good.example" if is_true else "bad.example"
         # Twice, so that a mere shuffle would sometimes give a claim to itself.
         rows += [{"claim": claim, "articles": [article], "label": is_true}] * 2
-    return audit(nlp, [parse_row(row, with_gold=True) for row in rows])
+
+    def verify(rows):
+        return [(row, {"veracity": nlp(make_doc(nlp, row))._.veracity}) for row in rows]
+
+    return audit(verify, [parse_row(row, with_gold=True) for row in rows])
 
 
 @pytest.mark.parametrize(

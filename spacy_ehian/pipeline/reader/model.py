@@ -33,13 +33,13 @@ class ReaderModel(VerifierModel[Window]):
     def __init__(self, encoder: Encoder, selector: Selector, settings: EHIANSettings) -> None:
         super().__init__(encoder, selector, settings)
         self.ranker: Ranker | None = None
-        self._articles = ArticleCache()
+        self.article_cache = ArticleCache()
 
     def selection(self, claim: Claim) -> Selection:
         ranker = None
         if self.ranker is not None and isinstance(self.encoder, PairEncoder):
             ranker = self.ranker, self.encoder.embed_words
-        return Selection(claim, self.selector, self.encoder, self._articles, ranker)
+        return Selection(claim, self.selector, self.encoder, self.article_cache, ranker)
 
     def read_claim(self, claim: Claim) -> Iterable[Window]:
         yield from self.selection(claim).windows()
