@@ -41,7 +41,7 @@ def test_the_report_shows_text_as_text(tiny_path, tmp_path):
     report = " ".join(invoke("annotate", path, "--model", tiny_path, "--report").split())
     assert report.startswith("REFUTED")
     assert 'contradicted: "' in report
-    assert "(quillon.example, credibility 0.5)" in report
+    assert "(quillon.example, not rated)" in report
     assert report.endswith(r"UNVERIFIED (no_articles) [red]Hi[/red] \x1b[2J \u202eyou")
 
 
