@@ -1,4 +1,4 @@
-"""How far a verdict's score can be trusted."""
+"""Measure and plot how far a verdict's score can be trusted."""
 
 from pathlib import Path
 

@@ -22,15 +22,15 @@ def likeliest(probs: Probs) -> str:
 
 
 def within_labels(gold: Sequence[str], probs: Iterable[Probs]) -> Iterator[Probs]:
-    """Give each claim's probabilities, given that its label is one of its set's."""
+    """Give each claim's probabilities, renormalised over the labels that its set uses."""
     labels = sorted(set(gold))
-    for found in probs:
+    for claim_probs in probs:
         if REFUTED not in labels:
             # A set in which nothing is refuted is scored as supported against the rest.
-            yield {SUPPORTED: found[SUPPORTED], UNVERIFIED: 1 - found[SUPPORTED]}
+            yield {SUPPORTED: claim_probs[SUPPORTED], UNVERIFIED: 1 - claim_probs[SUPPORTED]}
         else:
-            own = {label: found.get(label, 0.0) + 1e-9 for label in labels}
-            yield {label: p / sum(own.values()) for label, p in own.items()}
+            kept = {label: claim_probs.get(label, 0.0) + 1e-9 for label in labels}
+            yield {label: p / sum(kept.values()) for label, p in kept.items()}
 
 
 def macro_f1(gold: Sequence[str], probs: Iterable[Probs]) -> float:

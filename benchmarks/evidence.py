@@ -1,4 +1,4 @@
-"""Whether the evidence shown is the annotators', and whether it is what decided."""
+"""Measure whether the evidence shown matches the gold evidence, and whether it decides."""
 
 from random import Random
 from statistics import mean
@@ -12,7 +12,10 @@ MAX_REMOVED = 3
 
 
 def agreement(docs: list[Doc]) -> dict:
-    """Count sentences over all claims: any shown for an unverified one is a miss."""
+    """Score the evidence shown against the gold evidence.
+
+    Sentences are counted over all claims, so any shown for an unverified claim counts as wrong.
+    """
     shown = [(hit, doc._.claim_gold.evidence) for doc in docs for hit in doc._.evidence]
     gold = [(span, doc._.evidence) for doc in docs for span in doc._.claim_gold.evidence]
 
@@ -35,7 +38,10 @@ def agreement(docs: list[Doc]) -> dict:
 
 
 def removal(nlp: Language, docs: list[Doc]) -> dict:
-    """The fall in a decided verdict's probability without its evidence, or as many others."""
+    """Measure how far a verdict's probability falls when its evidence is removed.
+
+    The control removes as many other sentences. Unverified claims are left out.
+    """
     rng = Random(0)
     decided = [doc for doc in docs if doc._.veracity.label != "unverified"]
 
@@ -65,7 +71,7 @@ def removal(nlp: Language, docs: list[Doc]) -> dict:
 
 
 def _overlap(one, other) -> bool:
-    """Two splittings of a text differ a little, so half of the longer span will do."""
+    """Say whether two spans share half of the longer, since splitters differ a little."""
     shared = min(one.end, other.end) - max(one.start, other.start)
     longer = max(one.end - one.start, other.end - other.start)
     return one.article == other.article and 2 * shared >= longer

@@ -25,7 +25,10 @@ _ROUTES = ("csv", "xlsx", "parquet", "jsonl", "spacy", "html")
 
 
 def share_of_files(claims: Path, work: Path) -> dict:
-    """Each job reads the format that it writes. Short claims are the worst case."""
+    """Measure the share of a job's time that goes into reading and writing each format.
+
+    Each job reads the format that it writes. Short claims are the worst case.
+    """
     rows = islice(srsly.read_jsonl(claims), _N_CLAIMS)
     table = [(row["id"], row["claim"], row["articles"][0]["text"]) for row in rows]
     with (work / "in.csv").open("wb") as file:
@@ -36,7 +39,7 @@ def share_of_files(claims: Path, work: Path) -> dict:
     started = time.perf_counter()
     results = dict(zip((row.id for row in given), verify(nlp, given), strict=True))
     model_seconds = time.perf_counter() - started
-    # The jobs are given those results, so that their time is all else that a job does.
+    # The jobs reuse those results, so that their time excludes the model's.
     verifying.verify_rows = lambda _, rows: [results[row.id] for row in rows]
     PipelineSpec.load = lambda _: nlp
     shares = {}
@@ -52,7 +55,10 @@ def share_of_files(claims: Path, work: Path) -> dict:
 
 
 def stream(megabytes: int, work: Path) -> dict:
-    """Each article is the claim's own page, so it is read and written but never encoded."""
+    """Measure the peak memory of annotating a file of this size.
+
+    Each article is the claim's own page, so it is read and written but never encoded.
+    """
     path = work / "large.jsonl"
     with path.open("w") as file:
         for number in range(megabytes * 100):
@@ -70,7 +76,7 @@ def stream(megabytes: int, work: Path) -> dict:
 
 def main(claims: Path, output: Path) -> None:
     with TemporaryDirectory() as work:
-        # First, since a child's peak starts from the size of its parent.
+        # The streams run first, since a child's peak memory starts from its parent's size.
         streams = [stream(megabytes, Path(work)) for megabytes in (100, 1000)]
         write_results({"streams": streams, **share_of_files(claims, Path(work))}, output)
 

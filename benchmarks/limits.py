@@ -21,7 +21,10 @@ WORDS = "the a bridge river town opened crossed in 1950 Harlow mill was near old
 
 
 def main(output: Path, stream: int = 0) -> None:
-    """Sizes are in characters. STREAM is a number of short claims, for memory alone."""
+    """Write the times to OUTPUT, with the articles' sizes in characters.
+
+    With --stream, measure only the memory that so many short claims take.
+    """
     rng = random.Random(0)
     nlp = spacy.blank("en")
     nlp.add_pipe("ehian")
@@ -42,7 +45,7 @@ def main(output: Path, stream: int = 0) -> None:
         return lambda: [make_doc([make_text(size) for _ in range(n_articles)])]
 
     def short_claims(n_claims: int) -> Iterator[Doc]:
-        """Each has a new word, which is what makes a vocab or a cache grow."""
+        """Yield claims that each have a new word, which makes a vocab or a cache grow."""
         for number in range(n_claims):
             doc = nlp.make_doc(f"Mill {rng.randrange(10**6)} closed.")
             doc._.articles = [f"{prose(40)[: 12 + number % 24]}."]
@@ -61,7 +64,7 @@ def main(output: Path, stream: int = 0) -> None:
     results = {}
     for name, make_docs in jobs.items():
         runs = (nlp.pipe(make_docs()) for _ in range(1 if stream else _N_RUNS))
-        # A deque with no room keeps no Doc.
+        # A deque of length 0 consumes the Docs without keeping them.
         seconds = [seconds_of(partial(deque, run, maxlen=0)) for run in runs]
         timing = {} if stream else {"seconds": median(seconds)}
         results[name] = {**timing, "peak_gb": peak_gb()}

@@ -13,7 +13,7 @@ def batched(
     size_of: Callable[[Item], int] = lambda _: 0,
     max_size: float = inf,
 ) -> Iterator[list[Item]]:
-    """A batch also ends with the item that takes it to `max_size`."""
+    """Yield batches of at most `max_items`. A batch also ends once it reaches `max_size`."""
     batch: list[Item] = []
     size = 0
     for item in items:

@@ -18,7 +18,7 @@ def replacing(path: Path) -> Iterator[IO[bytes]]:
         return
     path = path.resolve()
     path.parent.mkdir(parents=True, exist_ok=True)
-    # Named for the process, so that two can write one file.
+    # The name holds the process id, so that two processes can write one file at once.
     partial = path.with_name(f"{path.name}.{os.getpid()}.partial")
     try:
         with partial.open("wb") as file:

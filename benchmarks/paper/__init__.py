@@ -1,1 +1,1 @@
-"""The tables of Wu et al. (2020), on the public folds."""
+"""Reproduce the tables of Wu et al. (2020) on the public folds."""

@@ -62,14 +62,15 @@ def main(
 
 
 def _recorded(output: Path) -> dict[Run, dict]:
+    """Read the runs in the results file, without those whose config has changed since."""
     tasks = srsly.read_json(output) if output.exists() else {}
-    found = {
+    recorded = {
         Run(task, system, scores["fold"]): scores
         for task, systems in tasks.items()
-        for system, own in systems.items()
-        for scores in own["runs"]
+        for system, summary in systems.items()
+        for scores in summary["runs"]
     }
-    return {run: scores for run, scores in found.items() if scores["config"] == run.digest()}
+    return {run: scores for run, scores in recorded.items() if scores["config"] == run.digest()}
 
 
 def _by_system(done: dict[Run, dict]) -> dict:
@@ -94,8 +95,8 @@ def _summary(runs: list[dict]) -> dict:
         "folds": folds,
         "standard_deviation": stdev(folds) if len(folds) > 1 else None,
         "per_label": {
-            label: {key: mean(scores[key] for scores in own) for key in "prf"}
-            for label, own in by_label.items()
+            label: {key: mean(scores[key] for scores in by_fold) for key in "prf"}
+            for label, by_fold in by_label.items()
         },
         "runs": runs,
     }

@@ -26,7 +26,7 @@ MAIN = (
 )
 PAPER_TASKS = ("snopes", "politifact3")
 
-# By name: the system that a variant starts from, and what it changes in the model.
+# Each variant has the system that it starts from, and the model settings that it changes.
 VARIANTS = {
     **{f"ehian-no-{part}": ("ehian", {"without": part}) for part in ABLATIONS},
     **{f"ehian-{f}": ("ehian", {"fusion": f}) for f in FUSIONS if f != GATED_AFFINE},
@@ -45,7 +45,7 @@ class Run(NamedTuple):
         return config
 
     def digest(self) -> str:
-        """A recorded run is done again if this has changed."""
+        """Give a hash of the config. A recorded run is done again if it has changed."""
         return stable_hash(self.config().to_str(interpolate=False))[:12]
 
     @property
@@ -54,7 +54,7 @@ class Run(NamedTuple):
 
 
 def planned_runs() -> Iterator[Run]:
-    """The headline systems come first, so that a runner that is stopped has those."""
+    """Yield every run, the headline systems first, in case the benchmark is stopped."""
     groups = [
         (TASKS, MAIN, N_FOLDS),
         (("rumoureval",), ("defend",), N_FOLDS),

@@ -13,7 +13,7 @@ MACRO_F1 = {
     "ehian-no-gil": (0.683, 0.455),
     "ehian-no-interact": (0.761, 0.492),
     "ehian-no-avg": (0.761, 0.481),
-    # Table 3's. Table 2 has the same model, as -Affine, at .757 and .486.
+    # This is from Table 3. Table 2 gives the same model, as -Affine, .757 and .486.
     "ehian-concatenation": (0.755, 0.475),
     "ehian-addition": (0.751, 0.477),
     "ehian-heuristics": (0.758, 0.481),

@@ -1,4 +1,7 @@
-"""Rewrite the tables of a page, each between two comments that name it, and its plot."""
+"""Rewrite the result tables of a Markdown page, and draw its plot.
+
+Each table stands between a comment that names it and an "end" comment.
+"""
 
 import re
 from collections.abc import Iterator
@@ -24,17 +27,17 @@ Rows = Iterator[list[str]]
 
 
 def main(results: Path, page: Path) -> None:
-    found = srsly.read_json(results)
+    by_task = srsly.read_json(results)
     tables = {
-        **{task: _scores(found, task, MAIN) for task in TASKS},
-        **{f"{task} audit": _audits(found.get(task, {})) for task in TASKS},
+        **{task: _scores(by_task, task, MAIN) for task in TASKS},
+        **{f"{task} audit": _audits(by_task.get(task, {})) for task in TASKS},
         **{
-            f"{task} variants": _scores(found, task, ["ehian", *VARIANTS])
+            f"{task} variants": _scores(by_task, task, ["ehian", *VARIANTS])
             for task in PAPER_TASKS
         },
-        "headline": _by_task(found, ["ehian-best", "linear", "ehian", "svm"]),
-        "full size": _full_size(found),
-        "replies": _replies(found.get("rumoureval", {}).get("defend")),
+        "headline": _by_task(by_task, ["ehian-best", "linear", "ehian", "svm"]),
+        "full size": _full_size(by_task),
+        "replies": _replies(by_task.get("rumoureval", {}).get("defend")),
     }
 
     def fill(block: re.Match) -> str:
@@ -46,7 +49,7 @@ def main(results: Path, page: Path) -> None:
         r"<!-- ([\w ]+) -->\n.*?<!-- end -->", fill, page.read_text("utf8"), flags=re.S
     )
     page.write_text(text, "utf8")
-    _plot(found, results.with_suffix(".png"))
+    _plot(by_task, results.with_suffix(".png"))
 
 
 def _figure(value: float | None) -> str:
@@ -65,15 +68,21 @@ def _published(task: str, system: str) -> float | None:
     return dict(zip(PAPER_TASKS, MACRO_F1.get(system, ()), strict=False)).get(task)
 
 
-def _scores(found: dict, task: str, systems: list[str]) -> Rows:
+def _scores(by_task: dict, task: str, systems: list[str]) -> Rows:
     labels = ["true", "false", *["mixed"] * (task == "politifact3")]
-    yield ["system", "macro F1", "published", "micro F1", *(f"{x}: P, R, F1" for x in labels)]
+    yield [
+        "system",
+        "macro F1",
+        "published",
+        "micro F1",
+        *(f"{label}: P, R, F1" for label in labels),
+    ]
     for system in systems:
-        scores = found.get(task, {}).get(system)
+        scores = by_task.get(task, {}).get(system)
         rest = [""] * (1 + len(labels))
         if scores:
             by_label = (
-                ", ".join(map(_figure, scores["per_label"][x].values())) for x in labels
+                ", ".join(map(_figure, scores["per_label"][label].values())) for label in labels
             )
             rest = [_figure(scores["micro_f1"]), *by_label]
         yield [f"`{system}`", _with_spread(scores), _figure(_published(task, system)), *rest]
@@ -92,26 +101,30 @@ def _audits(systems: dict) -> Rows:
 
 
 def _marking_falls(scores: dict | None) -> str:
+    """Give a macro F1, in bold if it is significantly below the one as given."""
     if scores is None:
         return ""
     has_fallen = scores.get("fall_95_percent_interval", [0])[0] > 0
     return f"**{_figure(scores['macro_f1'])}**" if has_fallen else _figure(scores["macro_f1"])
 
 
-def _by_task(found: dict, systems: list[str]) -> Rows:
+def _by_task(by_task: dict, systems: list[str]) -> Rows:
     yield ["system", *_TITLES.values()]
     for system in systems:
         yield [
             f"`{system}`",
-            *(_with_spread(found.get(task, {}).get(system)) for task in TASKS),
+            *(_with_spread(by_task.get(task, {}).get(system)) for task in TASKS),
         ]
 
 
-def _full_size(found: dict) -> Rows:
+def _full_size(by_task: dict) -> Rows:
     yield ["macro F1 on fold 0", *map(_TITLES.get, PAPER_TASKS)]
     for system in ("ehian", "ehian-full"):
-        own = (found.get(task, {}).get(system) for task in PAPER_TASKS)
-        yield [f"`{system}`", *(_figure(x["folds"][0]) if x else _NOT_RUN for x in own)]
+        summaries = (by_task.get(task, {}).get(system) for task in PAPER_TASKS)
+        yield [
+            f"`{system}`",
+            *(_figure(scores["folds"][0]) if scores else _NOT_RUN for scores in summaries),
+        ]
 
 
 def _replies(scores: dict | None) -> Rows:
@@ -131,13 +144,13 @@ def _replies(scores: dict | None) -> Rows:
         ]
 
 
-def _plot(found: dict, path: Path) -> None:
+def _plot(by_task: dict, path: Path) -> None:
     from matplotlib.figure import Figure
 
     figure = Figure(figsize=(10, 3.6), layout="constrained")
     for axes, task in zip(figure.subplots(1, len(TASKS), sharey=True), TASKS, strict=True):
         for row, system in enumerate(MAIN):
-            folds = found.get(task, {}).get(system, {}).get("folds", [])
+            folds = by_task.get(task, {}).get(system, {}).get("folds", [])
             [ours] = axes.plot(folds, [row] * len(folds), "o", color="C0", alpha=0.6)
             [theirs] = axes.plot(_published(task, system) or np.nan, row, "x", color="black")
         axes.set(title=_TITLES[task], xlabel="macro F1", ylim=(len(MAIN) - 0.5, -0.5))

@@ -22,8 +22,8 @@ from spacy_ehian.training.fitting import fit
 from .plan import Run
 from .replies import rank_replies
 
-# What this process has read, by how it was read. The folds share their claims.
-_MEMORIES: dict[tuple, TrainingCache] = {}
+# The folds share their claims, so each process keeps a cache for each way of reading them.
+_CACHES: dict[tuple, TrainingCache] = {}
 
 
 def train_and_score(run: Run, corpus: Path) -> dict:
@@ -33,7 +33,7 @@ def train_and_score(run: Run, corpus: Path) -> dict:
     nlp = init_nlp(config)
     model = find_verifier(nlp).model
     reading = model.selector, model.encoder.name, model.reads_whole_claims
-    cache = _MEMORIES.setdefault(reading, TrainingCache(corpus / "states"))
+    cache = _CACHES.setdefault(reading, TrainingCache(corpus / "states"))
     with TemporaryDirectory(dir=corpus) as work:
         nlp = fit(nlp, Path(work), cache, log=io.StringIO())
     return {

@@ -15,7 +15,7 @@ from .records import Parts, write
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
 
-# By name: the folder of its assets, and its converter.
+# Each set has the folder of its assets, and its converter.
 ANSWER_SETS: dict[str, tuple[str, Callable[[Path], Parts]]] = {
     "ragtruth-qa": ("ragtruth", ragtruth.ragtruth_qa),
     "ragtruth-summaries": ("ragtruth", ragtruth.ragtruth_summaries),

@@ -1,4 +1,4 @@
-"""The evidence sets, each with its fixed train, dev and test parts."""
+"""Convert the evidence sets, each into its fixed train, dev and test parts."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -26,7 +26,7 @@ _WICE_TITLE = "(meta data) TITLE: "
 
 
 def verdict_of(stances: set[str]) -> str:
-    """The label of a claim whose articles have these labels."""
+    """Give the label of a claim whose articles have these labels."""
     decided = stances - {UNVERIFIED}
     return MIXED if len(decided) > 1 else next(iter(decided), UNVERIFIED)
 
@@ -43,10 +43,10 @@ def citation_integrity(folder: Path) -> Parts:
     train, test = _read_cited(folder)
     for record in train + test:
         record["claim"] = _CITATION.sub("", record["claim"]).strip()
-        # The files mark the first sentence whatever it says: the label is the text's.
+        # The files always mark the first sentence, but the label is for the whole text.
         for span in record["gold_evidence"]:
             span.update(start=0, end=len(record["articles"][span["article"]]["text"]))
-    # The thousands of a document's number name the cited paper.
+    # A document's number divided by 1,000 identifies the cited paper.
     train, dev = hold_out(train, DEV_SHARE / 2, lambda record: record["group"][0] // 1000)
     return {"train": train, "dev": dev, "test": test}
 

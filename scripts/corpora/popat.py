@@ -12,7 +12,7 @@ TASKS = ("snopes", "politifact3", "politifact2")
 
 
 def popat_folds(assets: Path, task: str) -> list[Parts]:
-    """Fold k tests on its own file, and trains on the other four."""
+    """Give the five folds. Each tests on one of the test files, and trains on the others."""
     if task not in TASKS:
         raise ValueError(f"The task is {task!r}. Give one of {', '.join(TASKS)}.")
     folder = assets / "popat" / task.rstrip("23")
@@ -23,7 +23,7 @@ def popat_folds(assets: Path, task: str) -> list[Parts]:
     dev, *tests = files
     return [
         {
-            "train": [r for own in tests if own is not test for r in own],
+            "train": [r for other in tests if other is not test for r in other],
             "dev": dev,
             "test": test,
         }
@@ -32,17 +32,17 @@ def popat_folds(assets: Path, task: str) -> list[Parts]:
 
 
 def _in_three_classes(files: list[list[Record]], liar: Path) -> list[list[Record]]:
-    records = [record for own in files for record in own]
+    records = [record for file in files for record in file]
     ratings = recover_ratings(records, liar)
     print(f"Leaving out {len(records) - len(ratings)} claims whose rating was not found")
     return [
-        [{**r, "label": THREE_CLASSES[ratings[r["id"]]]} for r in own if r["id"] in ratings]
-        for own in files
+        [{**r, "label": THREE_CLASSES[ratings[r["id"]]]} for r in file if r["id"] in ratings]
+        for file in files
     ]
 
 
 def _read(path: Path) -> list[Record]:
-    # One object keyed by claim, which is no table for `datasets`.
+    # The file is one object keyed by claim, which `datasets` cannot read as a table.
     return [
         {
             "id": claim_id,

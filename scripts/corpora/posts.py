@@ -13,7 +13,7 @@ _TEST_SHARE = 0.25
 
 
 def rumoureval_folds(folder: Path) -> list[Parts]:
-    """Threads about one event say the same, so each event is tested in one fold only."""
+    """Give folds that test each event only once, since its threads resemble each other."""
     from sklearn.model_selection import GroupKFold
 
     records = [
@@ -39,7 +39,7 @@ def defend_parts(content: Path, comments: Path) -> Parts:
     replies: dict[str, list[str]] = {}
     for row in _read_tsv(comments, "id", "comment"):
         replies.setdefault(row["id"], []).extend(filter(str.strip, row["comment"].split("::")))
-    if n_cut := sum(len(own) > MAX_ARTICLES for own in replies.values()):
+    if n_cut := sum(len(texts) > MAX_ARTICLES for texts in replies.values()):
         print(f"{n_cut} items have over {MAX_ARTICLES:,} comments, and keep only the first.")
     records = []
     for row in _read_tsv(content, "id", "label", "content"):
@@ -47,9 +47,9 @@ def defend_parts(content: Path, comments: Path) -> Parts:
             raise ValueError(
                 f"{content} gives {row['id']} the label {row['label']!r}, not 0 or 1."
             )
-        own = replies.get(row["id"], [])[:MAX_ARTICLES]
+        articles = replies.get(row["id"], [])[:MAX_ARTICLES]
         records.append(
-            {"id": row["id"], "claim": row["content"], "articles": own, "label": label}
+            {"id": row["id"], "claim": row["content"], "articles": articles, "label": label}
         )
     if not any(record["articles"] for record in records):
         raise ValueError(f"No id in {comments} is that of an item in {content}.")

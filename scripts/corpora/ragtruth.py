@@ -29,7 +29,8 @@ _STATES_NOTHING = re.compile(
     re.I,
 )
 _GOES_ON = re.compile(r", (?:but|only|however)|\bonly (?:mention|provide|state)", re.I)
-# Shares of a part's words: that sentences must hold to be its evidence, and to be related.
+# Sentences are a part's evidence if together they hold _SETTLES of its terms. Each must add
+# _RELATED of them.
 _SETTLES, _RELATED = 0.75, 0.25
 
 
@@ -108,10 +109,11 @@ def _record(text: str, spans: list[Record], articles: list[str], group: object) 
 
 
 def _with_parts(record: Record) -> Record:
+    """Label each sentence of an answer, and add the evidence for it."""
     text, parts, evidence = record["claim"], [], []
     for number, segment in enumerate(split_segments(text, 1000)):
         sentence = segment.read(text).text
-        found = list(_find_evidence(find_content_terms(sentence), record["articles"]))
+        spans = list(_find_evidence(find_content_terms(sentence), record["articles"]))
         wrong = [
             span["label"]
             for span in record["gold_questioned"]
@@ -119,22 +121,23 @@ def _with_parts(record: Record) -> Record:
         ]
         if wrong:
             labels = [min(wrong)]
-            found = [{**span, "is_partial": True} for span in found if REFUTED not in wrong]
+            spans = [{**span, "is_partial": True} for span in spans if REFUTED not in wrong]
         elif _STATES_NOTHING.search(sentence) and not _GOES_ON.search(sentence):
-            labels, found = [NO_STATEMENT], []
-        elif any(not span.get("is_partial") for span in found) and not sentence.endswith(":"):
+            labels, spans = [NO_STATEMENT], []
+        elif any(not span.get("is_partial") for span in spans) and not sentence.endswith(":"):
             labels = [SUPPORTED]
         else:
             # Shared words do not show where a reworded sentence comes from.
             is_long = len(sentence.split()) > 8 and not sentence.endswith(":")
-            labels = [SUPPORTED] if found and is_long else [SUPPORTED, NO_STATEMENT]
-            found = []
+            labels = [SUPPORTED] if spans and is_long else [SUPPORTED, NO_STATEMENT]
+            spans = []
         parts.append({"start": segment.start, "end": segment.end, "label": labels})
-        evidence += [{**span, "part": number} for span in found]
+        evidence += [{**span, "part": number} for span in spans]
     return {**record, "gold_parts": parts, "gold_evidence": evidence}
 
 
 def _find_evidence(wanted: set[str], articles: list[Record]) -> Iterator[Record]:
+    """Yield the sentences that hold a part's terms, or a related article as partial."""
     for index, text in enumerate(article["text"] for article in articles):
         held = {
             s[:2]: find_terms(text[s.start : s.end]) & wanted for s in split_segments(text, 800)

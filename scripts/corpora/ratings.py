@@ -31,7 +31,7 @@ class _Ruling(NamedTuple):
 def recover_ratings(records: Iterable[Record], liar: Path) -> dict[str, str]:
     """Match claims to LIAR by id, else to it or politifact.csv by speaker and words."""
     tables = [_by_speaker(_liar(liar)), _by_speaker(_scraped(liar / "politifact.csv"))]
-    by_id = {ruling.id: ruling.rating for own in tables[0].values() for ruling in own}
+    by_id = {ruling.id: ruling.rating for rulings in tables[0].values() for ruling in rulings}
     ratings = {}
     for record in records:
         speaker, words = _key(record["speaker"]), _words(record["claim"])
@@ -61,7 +61,7 @@ def _scraped(path: Path) -> Iterator[_Ruling]:
 
 def _by_speaker(rulings: Iterable[_Ruling]) -> dict[str, list[_Ruling]]:
     table = defaultdict(list)
-    # The others are rulings on changes of position.
+    # Any other rating is about a change of position, not about truth.
     for ruling in (ruling for ruling in rulings if ruling.rating in THREE_CLASSES):
         table[ruling.speaker].append(ruling)
     return table
@@ -78,6 +78,6 @@ def _key(speaker: str) -> str:
 
 
 def _words(text: str) -> set[str]:
-    """The folds drop some punctuation and split at the rest, so both forms count."""
+    """Give the words both joined and split at punctuation, since the folds do either."""
     text = text.lower()
     return {*re.sub(r"[^\w\s]", "", text).split(), *re.findall(r"\w+", text)}

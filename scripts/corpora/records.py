@@ -46,14 +46,14 @@ def write(parts: Parts, folder: Path) -> None:
 
 
 def stable_hash(value: object) -> str:
-    """An order that looks random, and is the same on every machine."""
+    """Give a hash that is the same on every machine, for orders that look random."""
     return hashlib.sha256(str(value).encode()).hexdigest()
 
 
 def hold_out(
     records: Sequence[Record], share: float, key: Callable[[Record], object]
 ) -> tuple[list[Record], list[Record]]:
-    """Split into the rest and about `share`, keeping records with one key together."""
+    """Give the rest, and about `share` of the records. Those with one key stay together."""
     groups = defaultdict(list)
     for record in records:
         groups[stable_hash(key(record))].append(record)
@@ -110,8 +110,8 @@ def single_part(
 
 def changed_spans(text: str, other: str) -> list[Record]:
     """Give the runs of words in `text` that `other` does not have in their place."""
-    words, others = (list(WORD.finditer(each)) for each in (text, other))
-    first, second = ([word[0].lower() for word in each] for each in (words, others))
+    words, others = (list(WORD.finditer(version)) for version in (text, other))
+    first, second = ([word[0].lower() for word in matches] for matches in (words, others))
     matcher = SequenceMatcher(None, first, second)
     return [
         {"start": words[start].start(), "end": words[end - 1].end()}
@@ -128,5 +128,8 @@ def detokenize(text: str) -> str:
 
 
 def held_out_ids(name: str) -> set[Any]:
-    """Give the ids of RAGTruth's test sources, or of documents that test sets have too."""
+    """Give a list from held_out_ids.json.
+
+    It names RAGTruth's test sources, or a set's documents that are also in a test set.
+    """
     return set(srsly.read_json(Path(__file__).with_name("held_out_ids.json"))[name])

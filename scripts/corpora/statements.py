@@ -18,7 +18,10 @@ _MAX_CHANGED_CHARS = 40
 
 
 def vitaminc(folder: Path) -> Parts:
-    """A case has two claims and two revisions of a sentence, which differ by a small edit."""
+    """Convert VitaminC, without the pages that a test set also has.
+
+    A case has two claims and two revisions of a sentence, which differ by a small edit.
+    """
     overlapping = held_out_ids("vitaminc_pages")
     cases = defaultdict(list)
     for name in ("vitaminc_real", "vitaminc_synthetic"):
@@ -37,9 +40,11 @@ def contractnli(folder: Path) -> Parts:
     for name in ("train_truncated", "dev"):
         given = srsly.read_json(folder / f"{name}.json")
         for document in given["documents"]:
-            for key, found in document["annotation_sets"][0]["annotations"].items():
-                label = UNVERIFIED if not found["spans"] else meaning_of(found["choice"])
-                spans = [document["spans"][number] for number in found["spans"]]
+            for key, annotation in document["annotation_sets"][0]["annotations"].items():
+                label = (
+                    UNVERIFIED if not annotation["spans"] else meaning_of(annotation["choice"])
+                )
+                spans = [document["spans"][number] for number in annotation["spans"]]
                 records.append(
                     {
                         "claim": given["labels"][key]["hypothesis"],
@@ -52,7 +57,7 @@ def contractnli(folder: Path) -> Parts:
 
 
 def claimbuster(folder: Path) -> Parts:
-    """These have no articles. `is_worth_checking` is the set's label."""
+    """Convert ClaimBuster, whose claims have no articles and only `is_worth_checking`."""
 
     def read(part: str) -> list[Record]:
         return [

@@ -93,7 +93,7 @@ def qags(folder: Path) -> Parts:
         for row in srsly.read_jsonl(folder / f"mturk_{name}.jsonl"):
             for item in row["summary_sentences"]:
                 [(vote, _)] = Counter(
-                    each["response"] for each in item["responses"]
+                    response["response"] for response in item["responses"]
                 ).most_common(1)
                 records.append(_judged(item["sentence"], [row["article"]], vote == "yes"))
     return {"dev": records}
@@ -115,7 +115,8 @@ def tofueval(folder: Path) -> Parts:
     with (folder / "meetingbank_factual_eval_test.csv").open(encoding="utf8") as file:
         rows = list(csv.DictReader(file))
     known = [(row["doc_id"], transcripts.get(row["summ_sent"].strip())) for row in rows]
-    # A sentence can occur under two meetings, so each takes the transcript most often joined.
+    # A sentence can occur under two meetings, so each meeting takes the transcript that most of
+    # its sentences lead to.
     by_meeting = dict(pair for pair, _ in reversed(Counter(known).most_common()) if pair[1])
     return {
         "test": [

@@ -25,7 +25,7 @@ class Table(NamedTuple):
 
 
 def infotabs(folder: Path) -> Parts:
-    """Each record has its table as Markdown, and as the mapping `fields`."""
+    """Convert InfoTabS. Tables become Markdown, and training records also get `fields`."""
     parts: Parts = {"train": [], "dev": [], "test": []}
     for part, name in _FILES.items():
         for row in _claims(folder, name):

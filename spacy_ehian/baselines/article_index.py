@@ -1,4 +1,4 @@
-"""An article's sentences, ranked by the words that they share with a claim."""
+"""Rank an article's sentences by the words that they share with a claim."""
 
 import heapq
 from collections import defaultdict
@@ -11,15 +11,16 @@ from ..text.sentence_index import rarity
 from ..text.sentences import Span, split_sentences
 from .prefixes import find_terms
 
-# No passage has room for more sentences than this, so no more are measured.
+# No passage has room for more sentences than this, so no more are considered.
 _MAX_CANDIDATES = 64
+# The sentences before and after a good one get these shares of its score.
 _NEIGHBOUR_SHARES = ((-1, 0.5), (1, 0.25))
 
 
 class _Split(NamedTuple):
     spans: list[Span]
     postings: dict[str, list[int]]
-    """By term, the sentences that hold it."""
+    """For each term, the positions of the sentences that hold it."""
 
 
 def _split(text: str, max_chars: int) -> _Split:
@@ -28,7 +29,7 @@ def _split(text: str, max_chars: int) -> _Split:
     seen, previous = set(), ""
     for span in split_sentences(text, max_chars):
         sentence = text[span.start : span.end]
-        # A repeat says something new only after a different sentence.
+        # A repeated sentence is kept only if it follows a different sentence this time.
         if (previous, sentence) not in seen:
             seen.add((previous, sentence))
             for term in find_terms(sentence):
@@ -51,13 +52,16 @@ class ArticleIndex:
         return term in self.postings or term in self.title_terms
 
     def relevance(self, weights: dict[str, float]) -> float:
-        """Score the article by its title and its best sentence, with its context."""
+        """Score the article by the terms in its title, plus those in its best sentence.
+
+        A sentence also gets half the weight of any other term in the sentence before it.
+        """
         in_title = sum(w for term, w in weights.items() if term in self.title_terms)
         rest = {term: w for term, w in weights.items() if term not in self.title_terms}
         return in_title + max(self._score(rest, ((1, 0.5),)).values(), default=0.0)
 
     def rarities(self, terms: Sequence[str]) -> dict[str, float]:
-        """Weigh those of the terms that it holds."""
+        """Weigh each term that the article holds by how rare it is among its sentences."""
         return {
             term: rarity(len(self.postings[term]), len(self.spans))
             for term in terms
@@ -82,7 +86,11 @@ class ArticleIndex:
     def _score(
         self, weights: dict[str, float], shares: Sequence[tuple[int, float]]
     ) -> dict[int, float]:
-        """Sum the terms' weights by sentence; `shares` lends them to neighbours."""
+        """Give each sentence the summed weights of the terms that it holds.
+
+        shares: Pairs of a step and a share. A sentence that lies that many steps after one with
+            a term gets that share of the term's weight, unless it holds the term itself.
+        """
         scores: dict[int, float] = defaultdict(float)
         for term, weight in weights.items():
             positions = self.postings.get(term, ())

@@ -1,4 +1,4 @@
-"""What a sentence of a claim is read after: its question, and what it refers back to."""
+"""Find the earlier sentences that a claim's sentence needs in order to be understood."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -9,20 +9,21 @@ _REFERS_BACK = re.compile(
     re.I,
 )
 _OPENS_WITH_PRONOUN = re.compile(r"\W*(?:he|she|it|they|his|her|its|their|this|these)\b", re.I)
-# Fewer words than this are an answer or a list item, more often than a whole statement.
+# A sentence with fewer words is usually a short answer or a list item, not a whole statement.
 _MIN_WORDS = 5
 
 
 def earlier_sentences(sentences: Iterable[str]) -> Iterator[list[str]]:
-    """For each sentence, yield those that it cannot be understood without.
+    """For each sentence, yield the earlier ones that it depends on.
 
-    They are the one before it, and the last that named its own subject.
+    A sentence that is short or refers back depends on the one before it, and on the anchor,
+    which is the last sentence that named its subject or introduced what follows.
     """
     anchor = previous = ""
     for sentence in sentences:
         is_short = len(sentence.split()) < _MIN_WORDS
-        leans = is_short or _REFERS_BACK.search(sentence)
-        yield [text for text in dict.fromkeys((anchor, previous)) if text and leans]
+        needs_context = is_short or _REFERS_BACK.search(sentence)
+        yield [text for text in dict.fromkeys((anchor, previous)) if text and needs_context]
         introduces = sentence.endswith((":", "?"))
         if introduces or not (anchor and (is_short or opens_with_pronoun(sentence))):
             anchor = sentence

@@ -38,7 +38,7 @@ class DeClarE(Network):
     def read(self, batch: Batch) -> Output:
         claim, article = self.embedding(batch)
         logits = self.from_claim(masked_mean(*claim)) + self.from_word(article.states)[..., 0]
-        # The weights sum to 1, so this does not divide by the length, as the paper does.
+        # The paper also divides by the length. That is left out, since the weights sum to 1.
         pooled, attention = attend(logits.tanh(), self.lstm(article))
         speakers = self.speakers(batch.speakers)[batch.part_ids]
         features = torch.cat([pooled, speakers, self.domains(batch.domains)], -1)

@@ -1,6 +1,6 @@
 """dEFEND (Shu et al., KDD 2019). https://doi.org/10.1145/3292500.3330935
 
-The claim is its news item, and the articles are its comments.
+The claim takes the place of dEFEND's news item, and the articles take that of the comments.
 """
 
 import torch
@@ -49,17 +49,21 @@ class DEFEND(Network):
     def read(self, batch: Batch) -> Output:
         assert batch.claim_sentence_ids is not None
         claim, article = self.embedding(batch)
-        found = self.news_words.by_sentence(
+        sentences = self.news_words.by_sentence(
             claim.take(batch.first_passages), batch.claim_sentence_ids
         )
-        news = self.news_sentences(group(found.vectors, found.present.sum(1)))
+        news = self.news_sentences(group(sentences.vectors, sentences.present.sum(1)))
         vectors, attention = self.comment_words(article)
         comments = group(vectors, batch.passages_per_part)
-        (said, news_weights), (replied, weights) = self.co_attention(news, comments)
+        (news_vector, news_weights), (comment_vector, weights) = self.co_attention(
+            news, comments
+        )
         return Output(
-            self.classifier(self.dropout(torch.cat([said, replied], -1))).softmax(-1),
+            self.classifier(self.dropout(torch.cat([news_vector, comment_vector], -1))).softmax(
+                -1
+            ),
             passage_weights=weights[comments.mask > 0],
             sentence_logits=rank_sentences(attention, batch.sentence_ids),
             passage_attention=attention,
-            claim_sentence_weights=found.spread(news_weights[news.mask > 0]),
+            claim_sentence_weights=sentences.spread(news_weights[news.mask > 0]),
         )

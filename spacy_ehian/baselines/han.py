@@ -25,9 +25,11 @@ class GatedCoherence(nn.Module):
 
 
 class BiaffineCoherence(nn.Module):
+    """Score pairs of sentences. It takes the claim only to match `GatedCoherence`."""
+
     def __init__(self, width: int) -> None:
         super().__init__()
-        # Its bias is the u of s_j' W s_i + u' s_j.
+        # The score is s_j' W s_i + u' s_j. This layer's weight is W, and its bias is u.
         self.pairs = nn.Linear(width, width)
 
     def forward(self, sentences: Tensor, claim: Tensor) -> Tensor:
@@ -52,26 +54,28 @@ class HAN(Network):
     def read(self, batch: Batch) -> Output:
         claim_tokens, article_tokens = self.embedding(batch)
         claim, claim_attention = self.words(claim_tokens.take(batch.first_passages))
-        found = self.words.by_sentence(article_tokens, batch.sentence_ids)
+        encoded = self.words.by_sentence(article_tokens, batch.sentence_ids)
         sentences, mask = group(
-            found.vectors, sum_by(found.present.sum(1), batch.part_ids, batch.n_parts)
+            encoded.vectors, sum_by(encoded.present.sum(1), batch.part_ids, batch.n_parts)
         )
         claim = claim[:, None].expand_as(sentences)
         agreement = (self.coherence(sentences, claim) + mask_bias(mask)[:, None]).softmax(-1)
-        read = self.with_context(torch.cat([sentences, agreement @ sentences], -1)).tanh()
-        matched = torch.cat([claim, read, claim * read, (claim - read).abs()], -1)
+        in_context = self.with_context(torch.cat([sentences, agreement @ sentences], -1)).tanh()
+        matched = torch.cat(
+            [claim, in_context, claim * in_context, (claim - in_context).abs()], -1
+        )
         pooled, weights = pool(self.score, Tokens(self.entailment(matched).tanh(), mask))
-        by_sentence = found.spread(weights[mask > 0])
+        by_sentence = encoded.spread(weights[mask > 0])
         return Output(
             self.classifier(self.dropout(pooled)).softmax(-1),
             passage_weights=by_sentence.amax(1),
             sentence_logits=safe_log(by_sentence),
-            passage_attention=found.attention,
+            passage_attention=encoded.attention,
             claim_attention=claim_attention[batch.part_ids],
         )
 
 
 class BiaffineHAN(HAN):
-    """HAN-ba."""
+    """HAN-ba: HAN with biaffine attention in place of its gate."""
 
     coherence_type = BiaffineCoherence

@@ -1,4 +1,4 @@
-"""What the linear model can read of a claim and its articles."""
+"""The fields of the linear model, each a way to turn a part and its passages into terms."""
 
 from collections.abc import Callable, Iterator
 from itertools import pairwise
@@ -13,16 +13,16 @@ from .vocabulary import domains_of, speaker_of
 
 _BLANK = "_"
 _STEM_LENGTH = 5
-# A word is near the claim if this many of the claim's words are within reach of it.
+# A word is "nearby" if _MIN_NEAR of the claim's words stand within _REACH words of it.
 _MIN_NEAR, _REACH = 2, 4
 
 
 class Field(NamedTuple):
     terms: Callable[[Part], list[str]]
     scale: float
-    """At full scale, short fields drown out the articles."""
+    """The length of its feature vector. At 1, a short field would drown out the articles."""
     weighs_by_label: bool = False
-    """Whether a term weighs by how much it tells of the label, or by its rarity."""
+    """Whether terms are weighted by how well they predict the label, instead of by rarity."""
 
 
 def field_names(settings: Settings) -> list[str]:
@@ -42,7 +42,10 @@ def _ngrams(words: list[str]) -> list[str]:
 
 
 def _blanked(part: Part) -> Iterator[list[str]]:
-    """Blank the claim's words, so that "no _ _" means the same for every claim."""
+    """Yield each passage's words, with those that the claim also has replaced by blanks.
+
+    A phrase such as "no _ _" then means the same for every claim.
+    """
     stems = {word[:_STEM_LENGTH] for word in _words(part.text) if is_content(word)}
     for passage in part.passages:
         yield [_BLANK if w[:_STEM_LENGTH] in stems else w for w in _words(passage.text)]

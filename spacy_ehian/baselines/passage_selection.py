@@ -15,25 +15,25 @@ from .passages import Part, make_passage
 from .prefixes import find_content_terms, find_terms
 
 _MAX_PART_CHARS = 1000
-# The encoder's own marks, and the full stop that ends a title or a claim.
+# This leaves room for the encoder's special tokens, and for a full stop after a title or claim.
 _RESERVED_PIECES = 8
 
 
 def select_passages(
     claim: Claim, selector: Selector, counter: PieceCounter, is_whole: bool
 ) -> Iterator[Part]:
-    """Rank every sentence of every article by the claim's words that it holds.
+    """Split a claim into parts, and yield each with its passages.
 
-    is_whole: Give a part as many sentences as the encoder has room for.
+    is_whole: Whether a part takes as many sentences as fit, instead of one.
     """
     question = fit_context(claim.question, counter, counter.max_pieces // 8)
     wanted = find_terms(f"{question} {claim.text}")
     indexes = [
-        ArticleIndex(each, wanted, selector.max_sentence_chars) for each in claim.articles
+        ArticleIndex(article, wanted, selector.max_sentence_chars) for article in claim.articles
     ]
     limit = counter.max_pieces // 2
     fitted = fit(claim.text, split_sentences(claim.text, _MAX_PART_CHARS), limit, counter)
-    runs = list(_runs(fitted, limit if is_whole else -1))
+    runs = list(_group_sentences(fitted, limit if is_whole else -1))
     spans = [Span(run[0].start, run[-1].end) for run in runs]
     sentences = [as_read(claim.text, span) for span in spans]
     for run, span, sentence, earlier in zip(
@@ -69,7 +69,10 @@ def _best_articles(
     )
 
 
-def _runs(sized: Iterable[tuple[Span, int]], limit: int) -> Iterator[tuple[Span, ...]]:
+def _group_sentences(
+    sized: Iterable[tuple[Span, int]], limit: int
+) -> Iterator[tuple[Span, ...]]:
+    """Group sentences into runs of at most `limit` pieces, with at least one in each."""
     run: list[Span] = []
     n_pieces = 0
     for span, size in sized:

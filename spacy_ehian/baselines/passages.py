@@ -42,18 +42,19 @@ class Part:
     n_pieces: int
     passages: tuple[Passage, ...]
     sentences: tuple[Span, ...]
-    """Where they stand in the claim."""
+    """Where each of its sentences stands in the claim."""
     speaker: str
 
 
 def make_passage(
     index: ArticleIndex, terms: Sequence[str], room: int, counter: PieceCounter
 ) -> Passage:
+    """Take the article's title, and as many of its best sentences as fit in `room` pieces."""
     article, text, positions = index.article, index.article.text, index.candidates(terms)
     title = fit_context(article.title, counter, room // 4)
     n_pieces = counter.count_pieces([title])[0]
     chosen: list[Span] = []
-    for span, size in _sized(index, positions, terms, room - n_pieces, counter):
+    for span, size in _spans_with_sizes(index, positions, terms, room - n_pieces, counter):
         # Each further sentence may need a break before it.
         if not chosen or n_pieces + size + 1 <= room:
             n_pieces += size + bool(chosen)
@@ -68,17 +69,18 @@ def make_passage(
     return Passage(article, passage[:-1], tuple(sentences), n_pieces)
 
 
-def _sized(
+def _spans_with_sizes(
     index: ArticleIndex,
     positions: Iterable[int],
     terms: Sequence[str],
     limit: int,
     counter: PieceCounter,
 ) -> Iterator[tuple[Span, int]]:
+    """Yield the sentences at these positions, each with its size in word pieces."""
     text, wanted = index.article.text, set(terms)
     for position in positions:
         fitted = list(fit(text, [index.spans[position]], limit, counter))
-        # Only a sentence too long for the passage comes back in several spans.
+        # A sentence that is too long was cut. Its spans with the most terms come first.
         if len(fitted) > 1:
-            fitted.sort(key=lambda own: -len(find_terms(text[slice(*own[0])]) & wanted))
+            fitted.sort(key=lambda sized: -len(find_terms(text[slice(*sized[0])]) & wanted))
         yield from fitted

@@ -19,6 +19,6 @@ def find_terms(text: str) -> set[str]:
 
 
 def find_content_terms(text: str) -> set[str]:
-    """Find the terms that carry the subject; all of them, if none does."""
+    """Find the terms that are not stop words, or all the terms if there are only those."""
     content = {to_term(word) for word in WORD.findall(text) if is_content(word)}
     return content or find_terms(text)

@@ -1,4 +1,4 @@
-"""Recurrent layers, which the systems before EHIAN are built on."""
+"""The recurrent layers that the baselines are built on."""
 
 from typing import NamedTuple
 
@@ -9,15 +9,16 @@ from ..network.layers import Tokens, group, pool
 
 
 def recur(rnn: nn.RNNBase, tokens: Tokens) -> Tokens:
-    """Padding comes last, so it never reaches a token's state."""
+    """Run an RNN over padded rows. The padding comes last, so it affects no token's state."""
     states, _ = rnn(tokens.states.transpose(0, 1))
     return Tokens(states.transpose(0, 1) * tokens.mask[..., None], tokens.mask)
 
 
 class BothWays(nn.Module):
-    """A bidirectional layer whose two halves add up to `width`.
+    """A bidirectional RNN whose two directions each give half of `width`.
 
-    torch's own needs packed rows, whose gradient is several times slower on a CPU.
+    torch's bidirectional RNN needs packed rows, whose gradient is several times slower on a
+    CPU.
     """
 
     def __init__(self, kind: type[nn.GRU | nn.LSTM], width: int) -> None:
@@ -32,7 +33,7 @@ class BothWays(nn.Module):
 
 
 def _reverse(tokens: Tokens) -> Tokens:
-    """Leave the padding last."""
+    """Reverse the tokens of each row, leaving its padding last."""
     n, length = tokens.mask.shape
     places = torch.arange(n * length, device=tokens.mask.device).view(n, length)
     starts, lengths = places[:, :1], tokens.mask.sum(1, keepdim=True).long()
@@ -42,6 +43,8 @@ def _reverse(tokens: Tokens) -> Tokens:
 
 
 class Sentences(NamedTuple):
+    """The encoded sentences of n rows of tokens. S is the most sentences in a row."""
+
     vectors: Tensor
     """(n_sentences, width), row after row."""
     present: Tensor
@@ -66,7 +69,7 @@ class WordEncoder(nn.Module):
         return pool(self.score, self.gru(tokens))
 
     def by_sentence(self, tokens: Tokens, sentence_ids: Tensor) -> Sentences:
-        """Encode each sentence alone. A title joins the first."""
+        """Encode each sentence alone. A title counts as part of the first sentence."""
         is_token, ids = tokens.mask > 0, sentence_ids.clamp(min=0)
         lengths = ids.new_zeros(len(ids), int(ids.max()) + 1).scatter_add(
             1, ids, is_token.long()

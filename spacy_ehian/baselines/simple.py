@@ -14,7 +14,7 @@ _FILTER_LENGTHS = (2, 3, 4)
 
 
 class Linear(Network):
-    """The linear model on n-grams alone, as logistic regression. It has no layers to train."""
+    """Logistic regression on n-grams alone. It has no layers to train."""
 
     def read(self, batch: Batch) -> Output:
         assert batch.ngram_logits is not None
@@ -25,11 +25,11 @@ class Linear(Network):
 
 
 class SVM(Linear):
-    """The same, on TF-IDF with the squared hinge loss."""
+    """The linear model, fitted as an SVM on TF-IDF with the squared hinge loss."""
 
 
 class CNN(Network):
-    """Wang (2017)."""
+    """A convolutional network on the claim alone (Wang, 2017)."""
 
     reads_articles = False
 
@@ -51,7 +51,7 @@ class CNN(Network):
 
 
 class LSTM(Network):
-    """Rashkin et al. (2017)."""
+    """An LSTM on the claim alone (Rashkin et al., 2017)."""
 
     reads_articles = False
 

@@ -9,13 +9,13 @@ from ..schema.sources import split_address
 from ..text.terms import WORD
 from .passages import Part
 
-# Rarer ones share a vector, as in DeClarE.
+# Rarer domains share one vector, and so do rarer speakers, as in DeClarE.
 _MIN_ARTICLES_OF_DOMAIN, _MIN_CLAIMS_OF_SPEAKER = 10, 5
 
 
 @dataclass
 class Vocabulary:
-    """Ids start from 1."""
+    """Ids for domains and speakers. They start from 1, since 0 is for rare or unknown names."""
 
     domains: dict[str, int] = field(default_factory=dict)
     speakers: dict[str, int] = field(default_factory=dict)
@@ -25,7 +25,8 @@ class Vocabulary:
         domains = (name for part in parts for name in domains_of(part) if settings.use_sources)
         speakers = (speaker_of(part) for part in parts if settings.use_speaker)
         return cls(
-            _number(domains, _MIN_ARTICLES_OF_DOMAIN), _number(speakers, _MIN_CLAIMS_OF_SPEAKER)
+            _assign_ids(domains, _MIN_ARTICLES_OF_DOMAIN),
+            _assign_ids(speakers, _MIN_CLAIMS_OF_SPEAKER),
         )
 
 
@@ -37,6 +38,6 @@ def speaker_of(part: Part) -> str:
     return " ".join(WORD.findall(part.speaker.casefold()))
 
 
-def _number(names: Iterable[str], min_count: int) -> dict[str, int]:
+def _assign_ids(names: Iterable[str], min_count: int) -> dict[str, int]:
     common = sorted(name for name, n in Counter(names).items() if name and n >= min_count)
     return {name: number for number, name in enumerate(common, 1)}

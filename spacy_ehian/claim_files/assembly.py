@@ -7,7 +7,8 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from ..schema.claims import GOLD_KEYS, MAX_ARTICLES
+from ..schema.claims import MAX_ARTICLES
+from ..schema.gold import GOLD_KEYS
 from ..schema.labels import meaning_of
 from ..schema.rows import Row, parse_row
 from .attachments import LeaveOut, attached_pages
@@ -23,6 +24,8 @@ _ADVICE = {
 
 @dataclass(frozen=True)
 class Assembler:
+    """Turns the records of one claim into a `Row`, reading any files that they attach."""
+
     options: ReadOptions
     folder: Path
     """Where the paths of attached files start."""
@@ -46,9 +49,9 @@ class Assembler:
         with_pages: bool,
         leave_out: LeaveOut | None = None,
     ) -> Row:
-        """Give a bad claim as a row with an `error`.
+        """Make one claim of its records. A bad claim becomes a row with an `error`.
 
-        with_pages: Read the attached files. Else they are only looked for.
+        with_pages: Whether to read the attached files, or only to check that they exist.
         leave_out: Takes the message for each file of an attached folder that cannot be read.
             Without it, such a file is an error of the claim.
         """
@@ -66,7 +69,7 @@ class Assembler:
                 articles = self._articles(record.fields, columns, attach)
                 line["articles"] += map(with_number, islice(articles, MAX_ARTICLES + 1))
                 if others:
-                    # Now, so that an error names the row that has the bad article.
+                    # Each row is checked at once, so that an error names the right row.
                     parse_row({**line, "articles": line["articles"][-1:]}, with_gold=False)
             place = first.place
             row = parse_row(line, with_gold=with_gold, place=place)
@@ -107,7 +110,7 @@ class Assembler:
                 line[role] = value
             elif value is not None and (role == "url" or (role == "label" and with_gold)):
                 _check_alike(role, line[role], value)
-        # Gold spans belong to the label that a correction replaces.
+        # A corrected table's gold spans are ignored, since they belong to the old label.
         for key in () if columns.has_corrections else (f"gold_{key}" for key in GOLD_KEYS):
             if with_gold and key not in line and not is_empty(fields.get(key)):
                 line[key] = unpack(fields[key])
@@ -151,7 +154,10 @@ class Assembler:
 
 
 def _as_url(page: Mapping[str, Any]) -> dict[str, Any]:
-    """A page's own address no longer rates it, but still shows whether it made the claim."""
+    """Keep a page's stated address as its `url`, when the user has given another source.
+
+    The address no longer rates the page, but still shows whether the claim appeared there.
+    """
     return {"url": page["source"]} if "source" in page else {}
 
 

@@ -12,7 +12,7 @@ from .columns import Columns
 from .json_files import transposed
 
 _QUOTED = r"""(?:'(?:[^'\\\n]|\\.)*+'|"(?:[^"\\\n]|\\.)*+")"""
-# As Python prints a list, or NumPy an array, which has no commas.
+# This matches a list as Python prints it, or an array as NumPy does, with no commas.
 _PRINTED_LIST = re.compile(rf"\[(?:\s*+{_QUOTED}\s*+,?)*+\s*+\]")
 _NUMBER = re.compile(r"([-+]?(?:\d+[.,]?\d*|[.,]\d+)(?:[eE][-+]?\d+)?)\s*(%?)")
 _UNKNOWN = frozenset({"na", "n/a", "#n/a", "nan", "null", "none", "unknown", "-", "?"})
@@ -46,7 +46,9 @@ def unpack(cell: Any) -> Any:
     if isinstance(cell, str) and (text := cell.strip()).startswith("[") and text.endswith("]"):
         try:
             items = parse_json(text)
-            return items if all(isinstance(x, str | dict | float) for x in items) else cell
+            return (
+                items if all(isinstance(item, str | dict | float) for item in items) else cell
+            )
         except ValueError:
             if _PRINTED_LIST.fullmatch(text):
                 return _printed_items(text) or cell
@@ -65,11 +67,11 @@ def articles_of(fields: Mapping[str, Any], columns: Columns) -> Iterator[dict[st
             if role != kind
         }
         for index, item in enumerate(items):
-            found = {
+            parsed = {
                 role: (as_number if role == "credibility" else _stripped)(values[index])
                 for role, values in details.items()
             }
-            given = {role: value for role, value in found.items() if value is not None}
+            given = {role: value for role, value in parsed.items() if value is not None}
             if isinstance(item, Mapping):
                 yield {**given, **_with_text(item)}
             elif not is_empty(item):
@@ -89,6 +91,7 @@ def _stripped(cell: Any) -> Any:
 
 
 def _for_each(cell: Any, n_articles: int, name: str) -> list[Any]:
+    """Give a cell's value for each article: the items of its list, or else itself repeated."""
     if not isinstance(cell := unpack(cell), list):
         return [cell] * n_articles
     if len(cell) != n_articles:

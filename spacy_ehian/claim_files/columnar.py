@@ -38,16 +38,19 @@ def open_parquet(path: Path, name: str, options: ReadOptions) -> Source:
 
 
 def open_dataset(name: str, options: ReadOptions) -> Source:
-    """name: A folder, or a data set on the hub."""
+    """Open one split of a Hugging Face data set.
+
+    name: A folder, or a data set on the hub.
+    """
     import datasets
 
-    # Else each load is reported to a counter, even of local files.
+    # Otherwise `datasets` reports each load to the hub's counter, even for local files.
     datasets.config.HF_UPDATE_DOWNLOAD_COUNTS = False
     try:
         if any(Path(name, file).exists() for file in ("state.json", "dataset_dict.json")):
-            found = datasets.load_from_disk(name)
+            dataset = datasets.load_from_disk(name)
         else:
-            found = datasets.load_dataset(name, options.subset)
+            dataset = datasets.load_dataset(name, options.subset)
     # Its errors have no common class.
     except Exception as error:
         what = "a folder that holds" if Path(name).is_dir() else "a file, and not"
@@ -56,19 +59,21 @@ def open_dataset(name: str, options: ReadOptions) -> Source:
             f"{f' as the subset {options.subset!r}' if options.subset else ''}. "
             f"{error}{' Choose with --subset.' * ('Config name' in str(error))}"
         ) from error
-    if isinstance(found, Mapping):
-        split = options.split or (next(iter(found)) if len(found) == 1 else None)
-        if split not in found:
-            raise ValueError(f"{name} has the splits {listing([*found])}. Choose with --split.")
-        found = found[split]
-    # As Arrow, so that images and sound are carried along and never decoded.
-    table, schema = found.with_format("arrow"), found.features.arrow_schema
-    stamps = [Path(file["filename"]).stat().st_mtime_ns for file in found.cache_files]
+    if isinstance(dataset, Mapping):
+        split = options.split or (next(iter(dataset)) if len(dataset) == 1 else None)
+        if split not in dataset:
+            raise ValueError(
+                f"{name} has the splits {listing([*dataset])}. Choose with --split."
+            )
+        dataset = dataset[split]
+    # The rows are read as Arrow, so that images and sound are carried along undecoded.
+    table, schema = dataset.with_format("arrow"), dataset.features.arrow_schema
+    stamps = [Path(file["filename"]).stat().st_mtime_ns for file in dataset.cache_files]
     return Source(
         lambda: _records(table.iter(_BATCH_ROWS), name),
         schema=schema,
         class_names=_classes(schema),
-        fingerprint=f"{found._fingerprint} {stamps}",
+        fingerprint=f"{dataset._fingerprint} {stamps}",
     )
 
 
@@ -121,7 +126,10 @@ def infer_types(rows: Iterable[Mapping[str, Any]]) -> dict[str, Any]:
 def write_parquet(
     rows: Iterable[Mapping[str, Any]], types: Mapping[str, Any], file: IO[bytes]
 ) -> None:
-    """types: As `infer_types` gives them. A column with none is written as text."""
+    """Write rows as a Parquet file.
+
+    types: As `infer_types` gives them. A column with none is written as text.
+    """
     schema = pa.schema(
         {name: pa.string() if kind is None else kind for name, kind in types.items()}
     )
@@ -159,7 +167,10 @@ def _records(batches: Iterable[Any], name: str) -> Iterator[Record]:
 
 
 def _holds_json(kind: Any) -> bool:
-    """`datasets` gives Arrow's JSON type to values that differ in their keys or types."""
+    """Say whether a type is Arrow's JSON type, or contains it.
+
+    `datasets` gives Arrow's JSON type to values that differ in their keys or types.
+    """
     inner = (kind.field(index).type for index in range(kind.num_fields))
     return isinstance(kind, pa.JsonType) or any(map(_holds_json, inner))
 
@@ -171,7 +182,10 @@ def _convert_json(value: Any, kind: Any, convert: Callable[[Any], Any]) -> Any:
     if isinstance(kind, pa.JsonType):
         return convert(value)
     if pa.types.is_struct(kind):
-        return {x.name: _convert_json(value.get(x.name), x.type, convert) for x in kind}
+        return {
+            field.name: _convert_json(value.get(field.name), field.type, convert)
+            for field in kind
+        }
     return [_convert_json(item, kind.field(0).type, convert) for item in value]
 
 
@@ -199,6 +213,7 @@ def _classes(schema: pa.Schema) -> dict[str, list[str]]:
 
 
 def _widen(known: Any, values: list[Any]) -> Any:
+    """Give a type that holds both the known type and these values, or None if none does."""
     try:
         schemas = [pa.schema({"x": kind}) for kind in (known, pa.array(values).type)]
         return pa.unify_schemas(schemas, promote_options="permissive").field(0).type

@@ -8,8 +8,8 @@ from functools import cached_property, lru_cache
 from itertools import chain
 from unicodedata import normalize
 
-# Where two columns fit a role, the earlier name has it. For the claim and the
-# articles that would be a guess, so it is an error.
+# These are the column names for each role. If two columns fit a role, the earlier name here
+# wins. For the claim and the articles that would be a guess, so it is an error instead.
 _NAMES = {
     "id": "claimid id",
     "claim": "claim claimtext statement answer generatedanswer response",
@@ -34,6 +34,7 @@ _ANSWERS = ("answer", "generatedanswer", "response")
 _MAX_LISTED = 40
 
 Chosen = Sequence[tuple[str, str]]
+"""The roles that the user has assigned, each with its column, or with "" for none."""
 
 
 @dataclass(frozen=True)
@@ -106,15 +107,15 @@ def find_columns(
             is_native=True,
         )
     try:
-        found = _candidates(names, chosen)
+        candidates = _candidates(names, chosen)
         of_claim = {
-            role: _best(role, list(chain(*found[role].values())))
+            role: _best(role, list(chain(*candidates[role].values())))
             for role in ROLES
-            if role not in _OF_ARTICLE and found[role]
+            if role not in _OF_ARTICLE and candidates[role]
         }
         if "claim" not in of_claim:
             raise ValueError("No column holds the claim. Name it with --column claim=NAME.")
-        of_articles = _article_columns(found, {role for role, _ in chosen})
+        of_articles = _article_columns(candidates, {role for role, _ in chosen})
         if needs_articles and not of_articles and ("article", "") not in chosen:
             raise ValueError(
                 "No column holds articles. Name one with --column article=NAME or "
@@ -130,17 +131,18 @@ _Numbered = dict[str, list[str]]
 
 
 def _candidates(names: tuple[str, ...], chosen: Chosen) -> dict[str, _Numbered]:
-    found: dict[str, _Numbered] = {role: defaultdict(list) for role in ROLES}
+    """Find the columns that could have each role."""
+    candidates: dict[str, _Numbered] = {role: defaultdict(list) for role in ROLES}
     taken = set()
     for role, given in (pair for pair in chosen if pair[1]):
         fitting = [given] if given in names else [n for n in names if _is_named(n, given)]
         if not fitting:
             raise ValueError(f"There is no column {given!r} for the {role}.")
-        found[role][_split(fitting[0])[1]].append(fitting[0])
+        candidates[role][_split(fitting[0])[1]].append(fitting[0])
         taken.add(fitting[0])
     settled = {role for role, _ in chosen}
     if "articles" in names and _is_annotated(names) and settled.isdisjoint(_OF_ARTICLE):
-        found["article"][""].append("articles")
+        candidates["article"][""].append("articles")
         settled.update(_OF_ARTICLE)
     for name in (name for name in names if name not in taken):
         stem, number = _split(_as_given(name, names))
@@ -150,24 +152,28 @@ def _candidates(names: tuple[str, ...], chosen: Chosen) -> dict[str, _Numbered]:
         # Columns such as "Input 1" and "Input 2" are not one question.
         is_text |= stem in ("input", "prompt") and bool(number)
         if named and named not in settled and not is_text:
-            found[named][number].append(name)
-    if not (found["article"] or found["file"] or "article" in settled):
+            candidates[named][number].append(name)
+    if not (candidates["article"] or candidates["file"] or "article" in settled):
         for name in (n for n in names if _split(n)[0] == "text" and n not in taken):
-            found["article"][_split(name)[1]].append(name)
-    return found
+            candidates["article"][_split(name)[1]].append(name)
+    return candidates
 
 
-def _article_columns(found: dict[str, _Numbered], chosen: set[str]) -> list[dict[str, str]]:
-    texts = list(chain(*found["article"].values()))
+def _article_columns(
+    candidates: dict[str, _Numbered], chosen: set[str]
+) -> list[dict[str, str]]:
+    texts = list(chain(*candidates["article"].values()))
     if "article" not in chosen and len({_split(name)[0].rstrip("s") for name in texts}) > 1:
         raise _ambiguous("article", texts)
     columns = []
     for kind in ("article", "file"):
-        for number, name in ((n, name) for n, group in found[kind].items() for name in group):
+        for number, name in (
+            (n, name) for n, group in candidates[kind].items() for name in group
+        ):
             details = {
                 role: _best(role, names)
                 for role in ("source", "title", "credibility")
-                if (names := found[role].get(number) or found[role].get(""))
+                if (names := candidates[role].get(number) or candidates[role].get(""))
             }
             columns.append({kind: name, **details})
     return columns
@@ -192,7 +198,7 @@ def has_results(names: Collection[str]) -> bool:
 
 
 def _is_annotated(names: Collection[str]) -> bool:
-    """Say whether they hold the results whole, as JSON Lines and Parquet do."""
+    """Say whether the columns hold the full results, as JSON Lines and Parquet outputs do."""
     return "veracity" in names and "questioned" in names
 
 
@@ -210,6 +216,9 @@ def _is_named(name: str, given: str) -> bool:
 
 
 def _split(name: str) -> tuple[str, str]:
-    """Give "Article_2 (full text)" as "article" and "2"."""
+    """Split a column's name into its letters and its number.
+
+    "Article_2 (full text)" gives "article" and "2".
+    """
     name = re.sub(r"\([^()]*[^()\d][^()]*\)", "", normalize("NFKC", name[:200])).casefold()
     return "".join(filter(str.isalpha, name)), "".join(filter(str.isdigit, name)).lstrip("0")

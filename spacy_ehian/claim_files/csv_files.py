@@ -11,7 +11,7 @@ from typing import IO, Any
 from ..pages.delimited import DELIMITERS, checked_rows, loose_rows
 from ..pages.text_files import read_lines
 from .columns import has_results
-from .grids import find_header, no_header, standing, to_records
+from .grids import find_header, header_rank, no_header, to_records
 from .json_files import to_json
 from .records import ReadOptions, Source
 
@@ -21,7 +21,7 @@ _NUMBER = re.compile(r"[-+]?\d*[.,]?\d+(?:[eE][-+]?\d+)?%?")
 
 
 def open_csv(path: Path, name: str, options: ReadOptions) -> Source:
-    """The delimiter is the one under which a header names the most roles."""
+    """Open a CSV or TSV file, with the delimiter under which a header names most roles."""
     lines = read_lines(path, name, options.encoding)
     head = [line[:_HEAD_CHARS] for line in islice(lines, _HEAD_LINES)]
     is_tsv = (options.format or path.suffix[1:]).lower() == "tsv"
@@ -29,16 +29,16 @@ def open_csv(path: Path, name: str, options: ReadOptions) -> Source:
         mark: find_header(loose_rows(head, mark), options.columns)
         for mark in "\t" * is_tsv + DELIMITERS
     }
-    delimiter = max(headers, key=lambda mark: standing(headers[mark]))
+    delimiter = max(headers, key=lambda mark: header_rank(headers[mark]))
     header = headers[delimiter]
     if not header.n_known:
         raise no_header(name, header)
 
     def rows() -> Iterator[tuple[int, list[str]]]:
-        found = checked_rows(read_lines(path, name, options.encoding), delimiter, name)
+        numbered = checked_rows(read_lines(path, name, options.encoding), delimiter, name)
         if has_results(header.cells):
-            return ((number, list(map(_unguarded, cells))) for number, cells in found)
-        return found
+            return ((number, list(map(_unguarded, cells))) for number, cells in numbered)
+        return numbered
 
     return Source(
         lambda: to_records(rows(), header, f"{name}, line"), header.by_key(), delimiter

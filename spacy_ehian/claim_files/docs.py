@@ -11,8 +11,8 @@ from spacy.tokens import Doc, DocBin
 from spacy.vocab import Vocab
 
 from ..pages.json_files import parse_json
-from ..schema.claims import GOLD_KEYS
 from ..schema.extensions import get_value, set_value
+from ..schema.gold import GOLD_KEYS
 from ..schema.rows import Row, parse_row
 from .json_files import to_json
 from .records import ReadOptions, Record, Source
@@ -48,9 +48,9 @@ def stored_doc(nlp: Language, row: Row) -> Doc:
 def open_docs(path: Path, name: str, options: ReadOptions) -> Source:
     try:
         _check_size(path)
-        # Decoded once, since that is slow, and a job goes through its claims three times.
+        # Decoding is slow and a job reads its claims three times, so the Docs are kept.
         docs = list(DocBin().from_disk(path).get_docs(Vocab()))
-    # It passes on the errors of zlib and msgpack.
+    # DocBin passes on the errors of zlib and msgpack, which have no common class.
     except Exception as error:
         raise ValueError(f"{name} cannot be read as a .spacy file. {error}") from error
 
@@ -74,7 +74,7 @@ def gold_fields(gold: Mapping[str, Any] | None) -> dict[str, Any]:
 
 
 def _check_size(path: Path) -> None:
-    """A small file can unpack to a thousand times its size, all of it in memory."""
+    """Refuse a file that unpacks past the limit. It could grow a thousandfold in memory."""
     unpacker, size = zlib.decompressobj(), 0
     with path.open("rb") as file:
         while packed := file.read(2**16):

@@ -45,10 +45,10 @@ def find_header(rows: Rows, chosen: Chosen) -> Header:
         roles = [role for name in names if (role := role_of(name, chosen))]
         has_claim = any(names_claim(name, chosen) for name in names)
         headers.append(Header(len(roles) * has_claim, number, names))
-    return max(headers, key=standing)
+    return max(headers, key=header_rank)
 
 
-def standing(header: Header) -> tuple[int, int]:
+def header_rank(header: Header) -> tuple[int, int]:
     """Rank a possible header by its known names, and then by its short cells."""
     return header.n_known, sum(0 < len(cell) < 40 for cell in header.cells)
 
@@ -63,7 +63,10 @@ def no_header(name: str, header: Header) -> ValueError:
 
 
 def to_records(rows: Rows, header: Header, place: str) -> Iterator[Record]:
-    """place: What stands before a row's number in a message."""
+    """Make a record of each row below the header, skipping empty rows and repeated headers.
+
+    place: What stands before a row's number in a message.
+    """
     keys = list(header.by_key())
     for number, cells in rows:
         named, beyond = list(cells[: len(keys)]), cells[len(keys) :]

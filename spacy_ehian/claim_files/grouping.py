@@ -35,12 +35,12 @@ class _Key(NamedTuple):
 
 
 def group_rows(
-    rows: Iterable[tuple[Record, Columns | None]], *, part_bare_answers: bool
+    rows: Iterable[tuple[Record, Columns | None]], *, separate_bare_answers: bool
 ) -> Grouping:
     """Number the claims of a table that has a row for each claim and article.
 
-    part_bare_answers: One answer may be given to two questions. Where no column is known to
-        hold the question, let any column that has no role keep such rows apart.
+    separate_bare_answers: Whether any column with no role keeps equal answers apart, if no
+        column is known to hold the question. One answer may be given to two questions.
     """
     first_cells: dict[bytes, dict[str, int]] = {}
     differing: dict[str, bool] = {}
@@ -50,22 +50,28 @@ def group_rows(
             if key is None:
                 yield _digest(row)
                 continue
-            digest, is_parted = _digest(key.identity), part_bare_answers and key.is_bare_answer
+            digest, is_separate = (
+                _digest(key.identity),
+                separate_bare_answers and key.is_bare_answer,
+            )
             cells = {name: hash(cell) for name, cell in key.other_cells.items()}
             if len(first_cells) < _MAX_COMPARED_CLAIMS:
                 first_cells.setdefault(digest, cells)
             first = first_cells.get(digest, cells)
-            for name in first | cells if is_parted else filter(first.__contains__, cells):
+            for name in first | cells if is_separate else filter(first.__contains__, cells):
                 if first.get(name) != cells.get(name):
-                    differing[name] = is_parted
-            yield _digest((digest, sorted(key.other_cells.items()))) if is_parted else digest
+                    differing[name] = is_separate
+            yield _digest((digest, sorted(key.other_cells.items()))) if is_separate else digest
 
     _, firsts, places = np.unique(np.fromiter(digests(), "V16"), True, True)
     return Grouping(firsts.argsort().argsort()[places], _remark(differing))
 
 
 def gather(records: Callable[[], Iterator[Record]], numbers: Numbers) -> Iterator[list[Record]]:
-    """Only the rows that stand apart from their claim's first are kept in memory."""
+    """Yield each claim's records together, in the order of the claims' first rows.
+
+    Only the rows that stand apart from their claim's first are kept in memory.
+    """
     is_stray = numbers < np.maximum.accumulate(numbers)
     strays = defaultdict(list)
     for row, record in enumerate(records() if is_stray.any() else ()):
@@ -116,7 +122,10 @@ def _continues(key: _Key, previous: _Key) -> bool:
 
 
 def _remark(differing: dict[str, bool]) -> str | None:
-    """differing: For each column that differs, whether it kept rows apart."""
+    """Tell the user how rows that differ only in columns with no role were treated.
+
+    differing: For each column that differs, whether it kept rows apart.
+    """
     if not differing:
         return None
     names = listing(list(differing))

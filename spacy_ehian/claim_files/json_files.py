@@ -41,7 +41,9 @@ def open_json(path: Path, name: str, options: ReadOptions) -> Source:
         raise ValueError(f"{name}: {error}") from None
     if len(head) == 1 and items == [head[0].fields]:
         return _as_lines(path, name, options)
-    return Source(lambda: (_record(x, f"{name}, item {n}") for n, x in enumerate(items, 1)))
+    return Source(
+        lambda: (_record(item, f"{name}, item {n}") for n, item in enumerate(items, 1))
+    )
 
 
 def read_json_lines(path: Path, name: str, encoding: str) -> Iterator[Record]:
@@ -58,7 +60,7 @@ def read_json_lines(path: Path, name: str, encoding: str) -> Iterator[Record]:
 
 
 def transposed(columns: Mapping[str, Any]) -> list[dict[str, Any]] | None:
-    """Give rows, if this is a list for each column."""
+    """Turn a mapping of equally long columns into rows, or give None if it is not one."""
     lists = columns.values()
     if not all(isinstance(cells, list) for cells in lists) or len({*map(len, lists)}) != 1:
         return None
@@ -66,7 +68,7 @@ def transposed(columns: Mapping[str, Any]) -> list[dict[str, Any]] | None:
 
 
 def to_json(value: object) -> str:
-    """Write strict JSON, of the dates and bytes that tables hold too."""
+    """Give a value as strict JSON, even if it holds dates, bytes or NaN, as tables may."""
     try:
         return json.dumps(value, ensure_ascii=False, allow_nan=False, default=_as_plain)
     except ValueError:

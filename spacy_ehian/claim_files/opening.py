@@ -39,7 +39,7 @@ def dataset_name(given: str) -> str | None:
 
 
 def copy_stream(given: str, copy: Path) -> None:
-    """A pipe can be read only once, and a job reads its claims several times."""
+    """Save a pipe to a file, since a job reads its claims several times."""
     opened = nullcontext(sys.stdin.buffer) if given == STDIN else open(given, "rb")  # noqa: SIM115
     with opened as stream, copy.open("wb") as file:
         shutil.copyfileobj(stream, file)

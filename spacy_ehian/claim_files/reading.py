@@ -48,7 +48,7 @@ class ClaimFile:
             self.source.class_names,
             self.path if self.path.is_file() else None,
         )
-        # Where every row has the same columns, a fault in them is the file's.
+        # If all rows share their columns, a fault in those is one error for the whole file.
         if names := self.source.column_names:
             try:
                 self.assembler.columns(dict.fromkeys(names))
@@ -69,7 +69,11 @@ class ClaimFile:
             Without it, such a file is an error of its claim.
         """
         records, grouping = self.source.records, self._grouping
-        groups = gather(records, grouping.numbers) if grouping else ([x] for x in records())
+        groups = (
+            gather(records, grouping.numbers)
+            if grouping
+            else ([record] for record in records())
+        )
         for group in islice(groups, start, None):
             yield self.assembler.row(
                 group, with_gold=with_gold, with_pages=with_pages, leave_out=leave_out
@@ -109,8 +113,8 @@ class ClaimFile:
     @cached_property
     def _columns(self) -> Columns | None:
         """The columns of the first record that has a claim."""
-        found = map(self._columns_of, islice(self.source.records(), 100))
-        return next(filter(None, found), None)
+        candidates = map(self._columns_of, islice(self.source.records(), 100))
+        return next(filter(None, candidates), None)
 
     @cached_property
     def _grouping(self) -> Grouping | None:
@@ -118,7 +122,7 @@ class ClaimFile:
             return None
         rows = ((record, self._columns_of(record)) for record in self.source.records())
         is_settled = any(role in ("id", "question") for role, _ in self.options.columns)
-        return group_rows(rows, part_bare_answers=not is_settled)
+        return group_rows(rows, separate_bare_answers=not is_settled)
 
     def _columns_of(self, record: Record) -> Columns | None:
         try:
@@ -127,7 +131,7 @@ class ClaimFile:
             return None
 
     def _is_uncorrected(self, row: Row) -> bool:
-        """In a corrected table, a bad row that has no correction is not among the labelled."""
+        """Say whether this is a table of corrections, and the row has none."""
         if not (self._columns and self._columns.has_corrections):
             return False
         name = self._columns.of_claim["label"]

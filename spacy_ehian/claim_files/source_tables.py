@@ -32,7 +32,7 @@ def read_credibility_table(table: Mapping[str, float] | str | Path) -> dict[str,
 def read_source_facts(
     quality: str | None = None, ranking: str | None = None, fact_checkers: str | None = None
 ) -> SourceFacts:
-    """Read a CSV of ratings, and lists of hosts: by popularity, and of checkers."""
+    """Read a CSV of ratings, a list of hosts by popularity, and a list of fact-checkers."""
     ranked = _read_hosts(ranking)
     return SourceFacts(
         read_credibility_table(quality) if quality else {},

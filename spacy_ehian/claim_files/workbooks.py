@@ -10,13 +10,13 @@ from typing import IO, Any
 
 from ..pages.workbooks import numbered_rows, opened_workbook, scan_sheet, unescape
 from .columns import listing
-from .grids import find_header, no_header, standing, to_records
+from .grids import find_header, header_rank, no_header, to_records
 from .json_files import to_json
 from .records import ReadOptions, Source
 
 MAX_UNPACKED_BYTES = 500_000_000
 MAX_CELL_CHARS, MAX_ROWS = 32_767, 1_048_575
-# What XML cannot hold, and what would be taken for the escape that stands for it.
+# This matches the characters that XML cannot hold, and text that looks like their escape.
 _UNSAFE = re.compile(r"[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
 # A cell keeps 15 digits of a number.
 _MAX_EXACT = 10**15
@@ -36,7 +36,7 @@ def open_workbook(path: Path, name: str, options: ReadOptions) -> Source:
         raise ValueError(f"{name} has no sheet {options.split!r}, only {listing([*sheets])}.")
     titles = [title for title, header in headers.items() if header.n_known]
     if not titles:
-        raise no_header(name, max(headers.values(), key=standing))
+        raise no_header(name, max(headers.values(), key=header_rank))
     if len(titles) > 1:
         raise ValueError(f"{name} has claims on {listing(titles)}. Choose one with --sheet.")
     [title], header = titles, headers[titles[0]]
@@ -62,7 +62,7 @@ def write_workbook(rows: Iterable[Sequence[Any]], file: IO[bytes]) -> None:
     def make_cell(value: Any) -> Any:
         cell = WriteOnlyCell(sheet, stored := as_stored(value))
         if isinstance(stored, str):
-            # Else "=1+1" is a formula, and "#N/A" an error.
+            # Otherwise "=1+1" would be stored as a formula, and "#N/A" as an error.
             cell.data_type, cell.quotePrefix = "s", stored[:1] in ("=", "+", "-", "@")
         return cell
 
@@ -97,7 +97,7 @@ def _opened(path: Path, name: str) -> Iterator[Any]:
 
 
 def _rows(sheet: Any) -> Iterator[tuple[int, list]]:
-    """A merged cell, such as a claim's, belongs to each of its rows that is not empty."""
+    """Yield the numbered rows. A merged cell is repeated in each of its non-empty rows."""
     merged, spanning = scan_sheet(sheet).merged, {}
     for number, cells in numbered_rows(sheet):
         row = list(map(_value, cells))

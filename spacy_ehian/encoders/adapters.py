@@ -14,10 +14,10 @@ Adapters = Mapping[str, Tensor]
 
 
 class AdaptedLinear(nn.Module):
-    """A frozen layer with a trainable change, which starts at nothing.
+    """A frozen layer with a trainable change, which starts at zero.
 
-    The change is added to the layer's output. Added to its weight, it would need that
-    weight's whole gradient.
+    The change is added to the layer's output, since adding it to the weight would need the
+    gradient of that whole weight.
     """
 
     def __init__(self, weight: Tensor, bias: Tensor | None, rank: int) -> None:
@@ -35,7 +35,7 @@ class AdaptedLinear(nn.Module):
 
 
 def adapted(layer: str, weight: Tensor, adapters: Adapters) -> Tensor:
-    """Give a layer's weight with any change to it, summed in float32."""
+    """Give a layer's weight with its adapter added in float32, or unchanged if it has none."""
     if f"{layer}.up" not in adapters:
         return weight
     up, down = (adapters[f"{layer}.{half}"].float() for half in ("up", "down"))

@@ -31,7 +31,7 @@ class Encoding:
 
     states: (n_tokens, width). Each pair's claim tokens, then its passage tokens.
     claim_offsets, passage_offsets: For each pair, its tokens' (start, end).
-    summaries: (n_pairs, width). From an encoder that reads a pair as one text.
+    summaries: (n_pairs, width). One state for each pair, if a pair is encoded as one text.
     stances: (n_pairs, 3). An NLI model's logits: supports, refutes, neither.
     state_rows: (n_tokens,). If equal tokens share one row of `states`, each token's row.
     backprop: Takes the gradient of `states`, if the encoder is being trained.
@@ -47,7 +47,10 @@ class Encoding:
 
 
 class Encoder(ABC):
-    """An empty shell until `fetch` or `from_files`, so that building one is free."""
+    """Turns pairs of texts into token states.
+
+    It holds no weights until `fetch` or `from_files` is called, so building one costs nothing.
+    """
 
     name: str
     width: int
@@ -55,7 +58,7 @@ class Encoder(ABC):
     fingerprint: str | None = None
     """Identifies frozen weights, wherever they were loaded from."""
     known_pieces: dict[str, Pieces] | None = None
-    """In training, where an encoder that reads each text alone may keep its pieces."""
+    """A cache of tokenized texts, which is set in training. Only the static encoder uses it."""
     _tokenizer: Tokenizer
 
     @property
@@ -100,12 +103,12 @@ class Encoder(ABC):
         self._tokenizer.no_padding()
         self._tokenizer.no_truncation()
         added = self._tokenizer.get_added_tokens_decoder().values()
-        marks = [re.escape(token.content) for token in added if token.special]
-        self._marks = re.compile("|".join(marks) or "(?!)")
+        patterns = [re.escape(token.content) for token in added if token.special]
+        self._special_tokens = re.compile("|".join(patterns) or "(?!)")
 
     def _defuse(self, text: str) -> str:
-        """Keep a user's "[SEP]" from being read as the mark, moving no offset."""
-        return self._marks.sub(lambda mark: f" {mark.group()[1:-1]} ", text)
+        """Keep a user's "[SEP]" from being read as the special token, and keep all offsets."""
+        return self._special_tokens.sub(lambda token: f" {token.group()[1:-1]} ", text)
 
 
 def as_offsets(offsets: Sequence[tuple[int, int]]) -> Offsets:

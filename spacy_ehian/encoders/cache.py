@@ -16,7 +16,7 @@ Stored = dict[str, Tensor]
 
 
 class StateCache:
-    """One memory-mapped file for each pair, in half precision. Processes can share it."""
+    """Stores each pair's states in a file, in half precision. Processes can share the files."""
 
     def __init__(self, encoder: Encoder, folder: Path) -> None:
         self._encoder = encoder

@@ -13,7 +13,8 @@ from .hub import fetch_pretrained
 
 
 class StaticEncoder(Encoder):
-    """
+    """Looks up each word piece in a pretrained model's table of embeddings.
+
     name, revision: A model on the Hugging Face hub, or a local folder.
     width: How many principal components of its embeddings to keep.
     """
@@ -52,8 +53,8 @@ class StaticEncoder(Encoder):
         known = {} if self.known_pieces is None else self.known_pieces
         for text in texts:
             if text not in known:
-                found = self._tokenize(text)
-                known[text] = np.array(found.ids, np.int32), as_offsets(found.offsets)
+                pieces = self._tokenize(text)
+                known[text] = np.array(pieces.ids, np.int32), as_offsets(pieces.offsets)
         ids, offsets = zip(*(known[text] for text in texts), strict=True)
         distinct, rows = np.unique(np.concatenate(ids), return_inverse=True)
         return Encoding(

@@ -1,4 +1,4 @@
-"""A spacy-transformers model, which reads the claim and each passage apart."""
+"""An encoder that wraps spacy-transformers, and reads the claim and each passage separately."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -16,12 +16,13 @@ from .base import Encoder, Encoding, Pair, as_offsets
 from .device import Placement
 from .hub import fetch_pretrained, length_limit
 
-# The marks at both ends of a text, and the positions that RoBERTa reserves.
+# This leaves room for a special token at each end, and for the positions that RoBERTa reserves.
 _RESERVED_PIECES = 4
 
 
 class TransformerEncoder(Encoder):
-    """
+    """Encodes each distinct text once, with any Hugging Face transformer.
+
     name, revision: A model on the Hugging Face hub, or a local folder.
     fine_tune: Whether training updates the transformer too.
     """
@@ -70,7 +71,7 @@ class TransformerEncoder(Encoder):
 
         texts = [self._defuse(text) for text in chain.from_iterable(pairs)]
         rows = {text: row for row, text in enumerate(dict.fromkeys(texts))}
-        # A text is one token, of a throwaway vocab: only its word pieces are needed.
+        # Only the word pieces are needed, so each Doc is one token, in a throwaway vocab.
         vocab = Vocab()
         docs = [Doc(vocab, words=[text], spaces=[False]) for text in rows]
         is_train = is_train and self.fine_tune

@@ -1,4 +1,4 @@
-"""Columns in, columns out: the callable for `datasets.map` and for Ray's workers."""
+"""The `Annotator`, which verifies batches of columns for `datasets.map` and Ray's workers."""
 
 import os
 from collections.abc import Mapping, Sequence
@@ -32,8 +32,8 @@ class Annotator:
     """Verify a batch of rows, each a claim. It is light to pickle, and loads on first use.
 
     model: A saved pipeline, an installed one, or "default".
-    columns: By role, the column or columns that have it, if their names do not say.
-    sources, collection: As on the command line.
+    columns: The column or columns for each role, where their names do not show it.
+    sources, collection: These mean the same as --sources and --collection.
     """
 
     def __init__(
@@ -47,14 +47,15 @@ class Annotator:
         self._spec = PipelineSpec(str(model), sources=sources, collection=collection)
         chosen = check_chosen(
             (role, name)
-            for role, own in (columns or {}).items()
-            for name in ([own] if isinstance(own, str) else own)
+            for role, names in (columns or {}).items()
+            for name in ([names] if isinstance(names, str) else names)
         )
         options = ReadOptions(chosen, needs_articles=not self._spec.searches)
         self._assembler = Assembler(options, Path())
 
     @classmethod
     def of(cls, spec: PipelineSpec) -> "Annotator":
+        """Make an annotator for a pipeline that is already described."""
         annotator = cls(collection=spec.collection)
         annotator._spec = spec
         return annotator
@@ -63,12 +64,16 @@ class Annotator:
         columns = dict(batch)
         if any(isinstance(values, str) for values in columns.values()):
             raise ValueError("An Annotator takes a batch of rows. Give batched=True to map.")
+        # This raises an error if the columns hold no claim or no articles.
         self._assembler.columns(columns)
         records = (
             Record(dict(zip(columns, map(_plain, cells), strict=True)), "This row")
             for cells in zip(*columns.values(), strict=True)
         )
-        rows = [self._assembler.row([own], with_gold=False, with_pages=True) for own in records]
+        rows = [
+            self._assembler.row([record], with_gold=False, with_pages=True)
+            for record in records
+        ]
         added = pa.Table.from_pylist(self.verify(rows), self._schema).to_pydict()
         return add_results(columns, added)
 
@@ -104,5 +109,5 @@ class Annotator:
 
 
 def _plain(cell: Any) -> Any:
-    """A batch may hold NumPy's values."""
+    """Turn a NumPy value, which a batch may hold, into a plain Python one."""
     return cell.tolist() if hasattr(cell, "tolist") else cell

@@ -23,7 +23,7 @@ LOCAL = "local"
 _WORKER_BYTES = 2 * 10**9
 # A batch that kills every worker that takes it must not be tried for ever.
 _MAX_RETRIES = 5
-_SENT = ("claim", "articles", "info", "place", "error", "files")
+_SENT_FIELDS = ("claim", "articles", "info", "place", "error", "files")
 
 
 def check_address(address: str) -> None:
@@ -42,7 +42,9 @@ def verify_on_ray(
     """Yield each batch's results once, in order."""
     with _connected(address) as ray:
         # Ray's store spills to disk, so a large job is never all in memory.
-        blocks = [ray.put(_to_block([_sent(row) for row in rows])) for rows in batches]
+        blocks = [
+            ray.put(_to_block([_fields_to_send(row) for row in rows])) for rows in batches
+        ]
         if not blocks:
             return
         verified = _map_workers(ray, blocks, spec)
@@ -57,9 +59,9 @@ def _map_workers(ray: Any, blocks: list[Any], spec: PipelineSpec) -> Any:
     needs = {"num_cpus": 1, "num_gpus": int(spec.gpu_id >= 0), "memory": _WORKER_BYTES}
     n_workers = min(len(blocks), _room_for_workers(ray.cluster_resources(), needs))
     pool = ray.data.ActorPoolStrategy(min_size=1, initial_size=n_workers, max_size=n_workers)
-    # Ray shows each worker only the GPU that is its own.
+    # Ray shows each worker only one GPU, so its id is always 0.
     portable = replace(spec.absolute(), gpu_id=min(spec.gpu_id, 0))
-    # The limit on retries is deprecated, and has no other form yet.
+    # Ray has deprecated `max_task_retries`, but has no replacement for it yet.
     with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
         return ray.data.from_arrow_refs(blocks).map_batches(
             _Worker,
@@ -83,15 +85,18 @@ class _Worker:
         self._annotator, self._spec, self._digest = Annotator.of(spec), spec, digest
 
     def __call__(self, block: "Table") -> "Table":
-        """Answer with the results, or with why there are none: Ray would print a traceback."""
+        """Give the results or an error message, since Ray prints a raised error's trace."""
         try:
             self._check_files()
             [sent] = _from_block(block)
-            return _to_block(self._annotator.verify([Row({}, gold=None, **x) for x in sent]))
+            return _to_block(
+                self._annotator.verify([Row({}, gold=None, **fields) for fields in sent])
+            )
         except (OSError, ValueError) as error:
             return _to_block(str(error))
 
     def _check_files(self) -> None:
+        """Check, once, that this machine has the same pipeline as the one that sent the job."""
         if self._digest and self._digest != self._spec.digest():
             raise ValueError(
                 "Its version of spacy-ehian, or its copy of the pipeline, is not this "
@@ -100,12 +105,12 @@ class _Worker:
         self._digest = ""
 
 
-def _sent(row: Row) -> dict[str, Any]:
-    return {name: getattr(row, name) for name in _SENT}
+def _fields_to_send(row: Row) -> dict[str, Any]:
+    return {name: getattr(row, name) for name in _SENT_FIELDS}
 
 
 def _to_block(value: Any) -> "Table":
-    """As JSON, since the keys that articles carry along need not fit one Arrow type."""
+    """Wrap a value as one JSON cell, since articles' extra keys need not fit one Arrow type."""
     import pyarrow as pa
 
     return pa.table({"json": pa.array([encode_json(value)], pa.large_binary())})
@@ -115,9 +120,10 @@ def _from_block(block: "Table") -> list[Any]:
     return [parse_json(cell.decode()) for cell in block["json"].to_pylist()]
 
 
-def _room_for_workers(has: Mapping[str, float], needs: Mapping[str, int]) -> int:
+def _room_for_workers(resources: Mapping[str, float], needs: Mapping[str, int]) -> int:
+    """Give the number of workers that the cluster's resources allow."""
     wanted = {"CPU": needs["num_cpus"], "GPU": needs["num_gpus"], "memory": needs["memory"]}
-    room = {name: int(has.get(name, 0) // n) for name, n in wanted.items() if n}
+    room = {name: int(resources.get(name, 0) // n) for name, n in wanted.items() if n}
     if lacking := [name for name in room if not room[name]]:
         raise ValueError(
             f"The Ray cluster has too little {lacking[0]} for one worker, which needs a core, "
@@ -128,7 +134,7 @@ def _room_for_workers(has: Mapping[str, float], needs: Mapping[str, int]) -> int
 
 @contextmanager
 def _environment(settings: Mapping[str, str]) -> Iterator[None]:
-    """Ray and the processes that it starts read these settings only from the environment."""
+    """Set environment variables for a while. Ray reads some settings only from there."""
     earlier = {name: os.environ[name] for name in settings if name in os.environ}
     os.environ.update(settings)
     try:
@@ -160,7 +166,7 @@ def _without_api_server() -> Iterator[None]:
 def _connected(address: str) -> Iterator[Any]:
     settings = {"RAY_USAGE_STATS_ENABLED": "0", "RAY_BACKEND_LOG_LEVEL": "fatal"}
     if address == LOCAL:
-        # The first, despite its name, keeps Ray to the loopback address on any system.
+        # Despite its name, this setting keeps Ray to the loopback address on any system.
         settings["RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER"] = "0"
         settings.update(RAY_AUTH_MODE="token", RAY_AUTH_TOKEN=secrets.token_hex())
     with _environment(settings):

@@ -14,7 +14,7 @@ from ..claim_files.json_files import write_lines
 
 
 class Journal:
-    """A line that describes the job, then a line for each claim, in order."""
+    """A JSON Lines file with a line that describes the job, then each claim's results."""
 
     def __init__(self, file: IO[bytes], path: Path) -> None:
         self.path = path
@@ -27,12 +27,12 @@ class Journal:
             if not line.endswith(b"}\n") or b"\0" in line:
                 break
             if self._job is None:
-                self._job = _described(line, path)
+                self._job = _read_job(line, path)
             else:
                 self._starts.append(end)
             end += len(line)
         if self._job is None and not _OPENING.startswith(self._head().rstrip(b"\0")):
-            raise _not_ours(path)
+            raise _not_a_journal(path)
         self._end = end
 
     def __len__(self) -> int:
@@ -43,7 +43,10 @@ class Journal:
         return json.loads(self._file.readline())
 
     def check(self, job: Mapping[str, str]) -> None:
-        """job: A digest of each thing that the results depend on, by its name."""
+        """Refuse to resume if anything that the saved results depend on has changed.
+
+        job: A digest of each such thing, under the name that the error message gives it.
+        """
         changed = [name for name in job if self._job and self._job.get(name) != job[name]]
         if changed and len(self):
             raise ValueError(
@@ -52,6 +55,7 @@ class Journal:
             )
 
     def start(self, job: Mapping[str, str]) -> None:
+        """Prepare to append: drop a half-written line, or write a new job's first line."""
         self.check(job)
         self._file.truncate(self._end if len(self) else 0)
         if not len(self):
@@ -70,7 +74,7 @@ class Journal:
 
 @contextmanager
 def open_journal(path: Path, *, resume: bool) -> Iterator[Journal]:
-    """It is deleted if the block ends well, or if it holds no result."""
+    """Lock and open a journal. It is deleted if the block succeeds or it has no result."""
     path.parent.mkdir(parents=True, exist_ok=True)
     lock = FileLock(path.with_name(f"{path.name}.lock"), blocking=False)
     try:
@@ -99,13 +103,13 @@ _KEY = "spacy-ehian job"
 _OPENING = f'{{"{_KEY}"'.encode()
 
 
-def _described(line: bytes, path: Path) -> dict[str, str]:
+def _read_job(line: bytes, path: Path) -> dict[str, str]:
     if not line.startswith(_OPENING):
-        raise _not_ours(path)
+        raise _not_a_journal(path)
     return json.loads(line)[_KEY]
 
 
-def _not_ours(path: Path) -> ValueError:
+def _not_a_journal(path: Path) -> ValueError:
     return ValueError(
         f"{path} is in the way, and is not a job's. Move it, or name another output."
     )

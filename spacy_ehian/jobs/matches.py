@@ -1,4 +1,4 @@
-"""Count the articles that a table of sources rates, since one that rates none does nothing."""
+"""Count the articles that a table of sources rates, so that a user sees if it has no effect."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass

@@ -7,7 +7,7 @@ from pathlib import Path
 from ..claim_files.reading import ClaimFile
 from ..pages.reading import stamp
 
-_MAX_KEPT = 3
+_MAX_ERRORS_KEPT = 3
 
 
 @dataclass
@@ -17,26 +17,27 @@ class Survey:
     n_bad: int = 0
     first_errors: list[str] = field(default_factory=list)
     files_digest: str = ""
-    """Changes when an attached file does."""
+    """A hash that changes when any attached file does."""
 
 
 def survey(claims: ClaimFile, output: Path | None) -> Survey:
-    found, digest = Survey(), hashlib.sha256()
+    """Count the claims and the bad ones, and refuse a file in which none can be verified."""
+    summary, digest = Survey(), hashlib.sha256()
     for row in claims.rows(with_gold=False, with_pages=False):
-        found.n_claims += 1
-        found.n_rows += 1 + len(row.other_rows)
+        summary.n_claims += 1
+        summary.n_rows += 1 + len(row.other_rows)
         if row.error:
-            found.n_bad += 1
-            found.first_errors += [row.error] * (found.n_bad <= _MAX_KEPT)
+            summary.n_bad += 1
+            summary.first_errors += [row.error] * (summary.n_bad <= _MAX_ERRORS_KEPT)
         for path in row.files:
             check_apart(output, path)
             digest.update(ascii((path.name, stamp(path)[:2])).encode())
-    if not found.n_claims:
+    if not summary.n_claims:
         raise ValueError(f"{claims.name} has no claims.")
-    if found.n_bad == found.n_claims:
-        raise ValueError(f"No claim can be verified. {found.first_errors[0]}")
-    found.files_digest = digest.hexdigest()
-    return found
+    if summary.n_bad == summary.n_claims:
+        raise ValueError(f"No claim can be verified. {summary.first_errors[0]}")
+    summary.files_digest = digest.hexdigest()
+    return summary
 
 
 def check_apart(output: Path | None, given: str | Path | None) -> None:

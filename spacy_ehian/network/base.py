@@ -1,4 +1,4 @@
-"""What every system shares: its input layer, and how its verdict is finished."""
+"""What every classifier shares: its input layer, and the last steps of its verdict."""
 
 from typing import ClassVar
 
@@ -9,11 +9,13 @@ from .layers import Tokens, pad, safe_log
 from .settings import Settings
 from .types import Batch, Output, Sizes
 
-# The layers are surer than the linear model, but no better.
-_LAYERS_SHARE = 0.2
+# The neural logits are scaled down, since they are overconfident beside the linear model's.
+_NEURAL_LOGIT_SCALE = 0.2
 
 
 class Network(nn.Module):
+    """The base class of the classifiers. A system implements `read`."""
+
     reads_articles: ClassVar[bool] = True
     reads_whole_claims: ClassVar[bool] = False
     """Whether a claim's sentences are read together, not each as a part."""
@@ -37,7 +39,7 @@ class Network(nn.Module):
         """Add the linear model's logits, if the system has one."""
         if batch.ngram_logits is None:
             return output
-        logits = batch.ngram_logits + _LAYERS_SHARE * safe_log(output.probs)
+        logits = batch.ngram_logits + _NEURAL_LOGIT_SCALE * safe_log(output.probs)
         return output._replace(probs=logits.softmax(-1), own_probs=output.probs)
 
     def calibrate(self, output: Output) -> Output:
@@ -57,16 +59,19 @@ class Embedding(nn.Module):
         self.article_dropout = nn.Dropout(settings.article_dropout)
 
     def forward(self, batch: Batch) -> tuple[Tokens, Tokens]:
-        """Give one row of each for every passage."""
+        """Give the claim's tokens and the article's, with one padded row for each passage."""
         states = self.dropout(batch.by_token(self.norm(self.projection(batch.states))))
         states = states + batch.matches[:, None] * self.match_vector
         starts = batch.starts
         claim = pad(states, starts, batch.claim_lengths)
         article = pad(states, starts + batch.claim_lengths, batch.passage_lengths)
-        return _hide(claim, self.claim_dropout), _hide(article, self.article_dropout)
+        return _drop_tokens(claim, self.claim_dropout), _drop_tokens(
+            article, self.article_dropout
+        )
 
 
-def _hide(tokens: Tokens, dropout: nn.Dropout) -> Tokens:
+def _drop_tokens(tokens: Tokens, dropout: nn.Dropout) -> Tokens:
+    """In training, set the states of randomly chosen tokens to zero."""
     if not (dropout.training and dropout.p):
         return tokens
     return Tokens(tokens.states * (dropout(tokens.mask) > 0)[..., None], tokens.mask)

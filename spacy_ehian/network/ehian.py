@@ -31,7 +31,8 @@ class EHIAN(Network):
         super().__init__(settings, sizes)
         width, n_heads, dropout = settings.width, settings.n_heads, settings.attention_dropout
         self.settings = settings
-        # Noise in each token, on top of hiding some, shifts the maxima that are pooled.
+        # If whole tokens are dropped, dropout within tokens is turned off. It would make the
+        # pooled maxima differ between training and prediction.
         rate = 0.0 if settings.article_dropout else settings.dropout
         self.embedding = Embedding(replace(settings, dropout=rate), sizes)
         self.window = Window(width, settings.window) if settings.window else nn.Identity()
@@ -45,7 +46,8 @@ class EHIAN(Network):
             self.fusion = make_fusion(settings.fusion, width, sizes.source_width)
             self.global_interaction = AttentionBlock(width, n_heads, dropout)
         self.task = PooledTask(settings, sizes)
-        # From random layers it learns the claims by heart before it learns the words.
+        # These layers start as the identity. If they start at random, the network learns the
+        # claims by heart before it learns the words.
         for module in self.modules():
             if start := getattr(module, "start_as_identity", None):
                 start()
@@ -69,7 +71,7 @@ class EHIAN(Network):
         return self.task(evidence, self._infer(evidence, average, batch.part_ids), batch)
 
     def _interact(self, claim: Tokens, article: Tokens, sources: Tensor) -> Evidence:
-        """The internal interaction layer and the gated affine transformation."""
+        """Run the internal interaction layer, and fuse its result with the source vectors."""
         if self.settings.without == "iil":
             interaction = Tokens(*map(torch.zeros_like, claim))
         else:
@@ -81,9 +83,13 @@ class EHIAN(Network):
         return Evidence(claim, joined)
 
     def _infer(self, evidence: Evidence, average: Evidence, part_ids: Tensor) -> Inference:
-        """The claim asks, each article matches, and the average article answers."""
-        is_own = self.settings.without == "avg"
-        values = evidence.joined if is_own else average.joined.take(part_ids)
+        """Run the global interaction (eq. 11).
+
+        The queries are the claim's tokens, the keys are each article's, and the values are the
+        average article's. The "avg" ablation takes the values from each article instead.
+        """
+        skips_average = self.settings.without == "avg"
+        values = evidence.joined if skips_average else average.joined.take(part_ids)
         return Inference(
             articles=self.global_interaction(evidence.claim, evidence.joined, values.states),
             average=self.global_interaction(

@@ -1,4 +1,4 @@
-"""Ways to fuse an article's tokens with its source vector: eq. 7-10, and their rivals.
+"""Ways to fuse an article's tokens with its source vector: eq. 7-10, and alternatives.
 
 Each takes (n, length, width) evidence and (n, 1, source_width) sources.
 """
@@ -10,7 +10,7 @@ from torch import Tensor, nn
 
 
 class GatedAffine(nn.Module):
-    """Eq. 7-10, with alpha taking the source vector, as eq. 10 has it."""
+    """The gated affine transformation (eq. 7-10). As in eq. 10, alpha takes the source."""
 
     def __init__(self, width: int, source_width: int) -> None:
         super().__init__()
@@ -26,13 +26,17 @@ class GatedAffine(nn.Module):
         return self.beta(evidence).sigmoid() * self.alpha(sources) + self.gamma(evidence)
 
 
-class _Rival(nn.Module):
-    """Map the source to `n_maps` vectors, and project what `fuse` joins back to the width."""
+class _AlternativeFusion(nn.Module):
+    """One of the fusions that the paper compares with the gated affine transformation.
+
+    It maps the source to `n_maps` vectors, and combines them with the evidence. If that gives
+    several tensors, they are concatenated and projected back to the width.
+    """
 
     def __init__(self, width: int, source_width: int, fusion: str) -> None:
         super().__init__()
         self.fusion = fusion
-        self.n_maps, n_joined, _ = _RIVALS[fusion]
+        self.n_maps, n_joined, _ = _ALTERNATIVES[fusion]
         self.source = nn.Linear(source_width, self.n_maps * width)
         self.output = nn.Linear(n_joined * width, width) if n_joined > 1 else nn.Identity()
 
@@ -44,13 +48,14 @@ class _Rival(nn.Module):
             nn.init.eye_(self.output.weight)
 
     def forward(self, evidence: Tensor, sources: Tensor) -> Tensor:
-        *_, fuse = _RIVALS[self.fusion]
+        *_, fuse = _ALTERNATIVES[self.fusion]
         sections = fuse(evidence, *self.source(sources).chunk(self.n_maps, -1))
         return self.output(torch.cat(torch.broadcast_tensors(*sections), -1))
 
 
-# By name: how many vectors the source gives, how many are joined, and what they are.
-_RIVALS: dict[str, tuple[int, int, Callable[..., list[Tensor]]]] = {
+# Each entry has the number of source vectors, the number of tensors to concatenate, and a
+# function that makes those tensors from the evidence `e` and the source vectors.
+_ALTERNATIVES: dict[str, tuple[int, int, Callable[..., list[Tensor]]]] = {
     "concatenation": (1, 2, lambda e, a: [e, a]),
     "addition": (1, 1, lambda e, a: [e + a]),
     "heuristics": (1, 4, lambda e, a: [e, a, e * a, e - a]),
@@ -59,10 +64,10 @@ _RIVALS: dict[str, tuple[int, int, Callable[..., list[Tensor]]]] = {
     "gate-concatenation": (2, 2, lambda e, gate, a: [gate.sigmoid() * e, a]),
 }
 GATED_AFFINE = "gated-affine"
-FUSIONS = (GATED_AFFINE, *_RIVALS)
+FUSIONS = (GATED_AFFINE, *_ALTERNATIVES)
 
 
 def make_fusion(name: str, width: int, source_width: int) -> nn.Module:
     if name == GATED_AFFINE:
         return GatedAffine(width, source_width)
-    return _Rival(width, source_width, name)
+    return _AlternativeFusion(width, source_width, name)

@@ -6,8 +6,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-# Low enough to vanish in a softmax, yet finite, so that no row of padding is NaN.
-_ABSENT = -1e9
+# This logit vanishes in a softmax, but is finite so that a row of padding does not give NaN.
+_MASKED_LOGIT = -1e9
 _MOMENTUM, _MIN_VARIANCE = 0.1, 0.01
 
 
@@ -15,7 +15,7 @@ class Tokens(NamedTuple):
     states: Tensor
     """(n, length, width)"""
     mask: Tensor
-    """(n, length): 0 for padding, 1 for a token, between for one that counts in part."""
+    """(n, length): 0 for padding, 1 for a token, and a fraction for one that counts less."""
 
     def take(self, rows: Tensor) -> "Tokens":
         return Tokens(self.states.index_select(0, rows), self.mask[rows])
@@ -36,8 +36,8 @@ def group(rows: Tensor, sizes: Tensor) -> Tokens:
 
 
 def mask_bias(mask: Tensor) -> Tensor:
-    """What to add to logits so that a softmax weighs positions by their mask."""
-    return mask.log().clamp(min=_ABSENT)
+    """Give the bias to add to logits, so that a softmax weighs each position by its mask."""
+    return mask.log().clamp(min=_MASKED_LOGIT)
 
 
 def attend(logits: Tensor, tokens: Tokens) -> tuple[Tensor, Tensor]:
@@ -57,15 +57,17 @@ def masked_mean(values: Tensor, mask: Tensor) -> Tensor:
 
 
 def masked_max(values: Tensor, mask: Tensor) -> Tensor:
-    """The maximum of (n, length, width) values over their length; 0 if that is 0."""
+    """Give the maximum of (n, length, width) values over the length; 0 for an empty row."""
     return (values + mask_bias(mask)[..., None]).amax(1) * mask.amax(1, keepdim=True)
 
 
 def sum_by(values: Tensor, groups: Tensor, n_groups: int) -> Tensor:
+    """Sum the rows of `values` by group. `groups` holds each row's group number."""
     return values.new_zeros(n_groups, *values.shape[1:]).index_add(0, groups, values)
 
 
 def max_by(values: Tensor, groups: Tensor, n_groups: int) -> Tensor:
+    """Give the largest of each group's values. `groups` holds each value's group number."""
     return values.new_zeros(n_groups).scatter_reduce(
         0, groups, values, "amax", include_self=False
     )
@@ -76,7 +78,7 @@ def safe_log(probs: Tensor) -> Tensor:
 
 
 def sentence_members(sentence_ids: Tensor) -> Tensor:
-    """(P, A, S): 1 where a token is in a sentence."""
+    """Turn (P, A) sentence ids into (P, A, S), with 1 where a token is in a sentence."""
     n_sentences = max(int(sentence_ids.max()) + 1, 1)
     return functional.one_hot(sentence_ids + 1, n_sentences + 1)[..., 1:]
 
@@ -87,12 +89,12 @@ def sum_by_sentence(values: Tensor, sentence_ids: Tensor) -> Tensor:
 
 
 def rank_sentences(attention: Tensor, sentence_ids: Tensor) -> Tensor:
-    """Give sentences logits by the attention that their tokens have."""
+    """Give each sentence a logit: the log of its tokens' summed attention."""
     return safe_log(sum_by_sentence(attention, sentence_ids))
 
 
 def average_article(tokens: Tokens, weights: Tensor, groups: Tensor, n_groups: int) -> Tokens:
-    """The weighted mean of each group's articles, position by position (section 3.1).
+    """Give the weighted mean of each group's articles, position by position (section 3.1).
 
     A position that only lightly weighted articles reach is masked in proportion.
     """
@@ -121,7 +123,7 @@ class Standardize(nn.Module):
 
 
 class Window(nn.Module):
-    """Add to each token what its neighbours say. Attention alone knows no word order."""
+    """Add a convolution over each token's neighbours, since attention ignores word order."""
 
     def __init__(self, width: int, length: int) -> None:
         super().__init__()
@@ -137,7 +139,7 @@ class Window(nn.Module):
 
 
 class MultiHeadAttention(nn.Module):
-    """Eq. 1-3."""
+    """Scaled dot-product attention with several heads (eq. 1-3)."""
 
     def __init__(self, width: int, n_heads: int, dropout: float) -> None:
         super().__init__()
@@ -215,7 +217,7 @@ class SymmetricInteraction(nn.Module):
 
 
 class JoinedInteraction(nn.Module):
-    """In place of eq. 4-5: each token of the claim, joined to the article's mean."""
+    """The ablation of eq. 4-5: each token of the claim is combined with the article's mean."""
 
     def __init__(self, width: int) -> None:
         super().__init__()
@@ -228,5 +230,5 @@ class JoinedInteraction(nn.Module):
 
 
 def join(*sequences: Tokens) -> Tokens:
-    """Eq. 6, along the token axis."""
+    """Concatenate sequences along the token axis (eq. 6)."""
     return Tokens(*(torch.cat(field, 1) for field in zip(*sequences, strict=True)))

@@ -11,16 +11,16 @@ ABLATIONS = ("iil", "gil", "interact", "avg")
 
 @dataclass(frozen=True, kw_only=True)
 class Settings:
-    """What every system has.
+    """The settings that every system has.
 
     width: The width of every layer.
-    dropout: The rate during training.
+    dropout: The dropout rate during training.
     claim_dropout, article_dropout: The share of tokens hidden in training, so that the
         network does not learn texts by heart.
-    use_sources, use_speaker: Whether the system sees who published, and who claimed.
+    use_sources, use_speaker: Whether the system sees the articles' sources, and the speaker.
     ngrams: The fields that a linear model reads: "articles", "claim", "frames" (the articles
         with the claim's words blanked) and "nearby" (the words around those blanks).
-        It also sees the domains and the speaker, if the system may.
+        It also sees the domains with `use_sources`, and the speaker with `use_speaker`.
     """
 
     width: int = 0
@@ -40,13 +40,17 @@ class Settings:
 
 @dataclass(frozen=True, kw_only=True)
 class EHIANSettings(Settings):
-    """
+    """The further settings of EHIAN.
+
     task: "stance" is the reader, which gives stances and weighs them by credibility.
         "pooled" is the paper's classifier, for any labels.
-    n_heads, n_blocks, attention_dropout: Of the self-attention modules.
-    window: How many neighbouring tokens are read together first, if the encoder does not.
+    n_heads, n_blocks, attention_dropout: The settings of the self-attention modules.
+    window: The length of a convolution over the tokens, or 0 for none. It gives context to
+        the states of a static encoder.
     fusion: How the source vector is fused. "concatenation" is the paper's -Affine.
-    without: The part to leave out, as in the paper's other ablations.
+    without: The part to leave out in an ablation: the internal interaction layer ("iil"), the
+        global one ("gil"), the symmetric interaction ("interact") or the average article
+        ("avg").
     """
 
     task: str

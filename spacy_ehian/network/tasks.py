@@ -14,11 +14,12 @@ class Evidence(NamedTuple):
     """An article's internal interaction with the claim."""
 
     claim: Tokens
-    """O^c"""
+    """The claim's tokens after self-attention (O^c)."""
     joined: Tokens
-    """E^cred: the claim, the interaction and the article, end to end."""
+    """The claim, the interaction and the article end to end, fused with the source (E^cred)."""
 
     def split(self) -> list[Tokens]:
+        """Cut `joined` back into the claim, the interaction and the article."""
         length = self.claim.mask.shape[1]
         fields = (field.tensor_split([length, 2 * length], 1) for field in self.joined)
         return [Tokens(*section) for section in zip(*fields, strict=True)]
@@ -28,16 +29,16 @@ class Inference(NamedTuple):
     """The outputs of the global interaction (eq. 11)."""
 
     articles: Tokens
-    """G_i"""
+    """The output for each article (G_i)."""
     average: Tokens
-    """G_all"""
+    """The output for the average article (G_all)."""
 
 
 class PooledTask(nn.Module):
     """Eq. 11-12, with the G_i pooled so that their number and order cannot matter.
 
-    An article's own gated tokens are pooled beside its G_i. The values of G_i are the
-    average article's, so through it alone the network learns little but the claim.
+    Each article's fused tokens are pooled beside its G_i. G_i takes its attention values from
+    the average article, so from G_i alone the network would learn little but the claim.
     """
 
     def __init__(self, settings: Settings, sizes: Sizes) -> None:
@@ -61,8 +62,8 @@ class PooledTask(nn.Module):
         average, _ = pool(self.claim_score, inference.average)
         *_, passage = evidence.split()
         attended, attention = pool(self.passage_score, passage)
-        own = self.standardize(torch.cat([attended, masked_max(*passage)], -1))
-        articles = torch.cat([inferred, own], -1)
+        passage_features = self.standardize(torch.cat([attended, masked_max(*passage)], -1))
+        articles = torch.cat([inferred, passage_features], -1)
         parts, n_parts = batch.part_ids, batch.n_parts
         scores = self.article_score(articles)[:, 0]
         weights = (scores - max_by(scores.detach(), parts, n_parts)[parts]).exp()

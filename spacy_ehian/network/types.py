@@ -10,7 +10,7 @@ from torch import Tensor
 
 
 class Sizes(NamedTuple):
-    """What a network's shape takes from its encoder and its training data."""
+    """The sizes of a network that depend on its encoder and its training data."""
 
     input_width: int
     source_width: int
@@ -33,7 +33,7 @@ class Batch(NamedTuple):
     sentence_ids: Tensor
     """(P, A): each token's sentence, or -1 for titles and padding."""
     part_ids: Tensor
-    """(P,): from 0, with no part left out."""
+    """(P,): the number of each passage's part, from 0. Every part has a passage."""
     sources: Tensor
     """(P, source_width): zeros for a network that does not use sources."""
     credibility: Tensor
@@ -47,14 +47,14 @@ class Batch(NamedTuple):
     claim_sentence_ids: Tensor | None = None
     """(n_parts, C): each token's sentence, where a part is a whole claim."""
     domains: Tensor | None = None
-    """(P,): 0 for a rare or unknown one."""
+    """(P,): the id of each passage's domain, or 0 for a rare or unknown one."""
     speakers: Tensor | None = None
-    """(n_parts,): 0 for a rare or unknown one."""
+    """(n_parts,): the id of each part's speaker, or 0 for a rare or unknown one."""
     ngram_logits: Tensor | None = None
     """(n_parts, n_labels): from the linear model."""
 
     def by_token(self, values: Tensor) -> Tensor:
-        """Give `states`, or what was computed from each of its rows, a row for each token."""
+        """Expand values that have a row for each row of `states` to a row for each token."""
         return values if self.state_rows is None else values.index_select(0, self.state_rows)
 
     @property
@@ -78,7 +78,7 @@ class Batch(NamedTuple):
 
 
 class Output(NamedTuple):
-    """A network leaves as None what it does not score."""
+    """A classifier's scores. A field that the network does not score is None."""
 
     probs: Tensor
     """(n_parts, n_labels)"""
@@ -95,4 +95,4 @@ class Output(NamedTuple):
     passage_probs: Tensor | None = None
     """(P, n_labels): from a network that learns from each pair apart."""
     own_probs: Tensor | None = None
-    """(n_parts, n_labels): the layers' own, where `probs` has the n-grams' share too."""
+    """(n_parts, n_labels): the neural layers' probabilities, before n-grams were added."""

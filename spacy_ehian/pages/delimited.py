@@ -75,5 +75,5 @@ def _split_typed(line: str, delimiter: str) -> list[str]:
     cell = re.compile(
         rf' *(?:"((?:[^"]|"")*+)" *(?=[{delimiter}])|([^{delimiter}]*))[{delimiter}]'
     )
-    found = cell.findall(line.rstrip("\r\n") + delimiter)
-    return [quoted.replace('""', '"') or bare for quoted, bare in found]
+    matches = cell.findall(line.rstrip("\r\n") + delimiter)
+    return [quoted.replace('""', '"') or bare for quoted, bare in matches]

@@ -19,7 +19,10 @@ def check_not_claims(records: Sequence[Mapping[str, Any]]) -> None:
             refuse_verdicts()
         claims = (value for name, value in record.items() if name.casefold() == "claim")
         # An insurer's column of this name holds a number or a code.
-        if any(isinstance(x, str) and len(x.split()) >= _MIN_CLAIM_WORDS for x in claims):
+        if any(
+            isinstance(claim, str) and len(claim.split()) >= _MIN_CLAIM_WORDS
+            for claim in claims
+        ):
             raise ValueError(
                 "It is a file of claims, which would confirm themselves. If they are facts, "
                 'rename the column "claim".'

@@ -105,8 +105,8 @@ def _merged(runs: Iterable[Run]) -> list[Run]:
 
 def _raised(mark: str, before: str, after: str, notes: Set[str]) -> str:
     """Drop a footnote's mark, and write a power with a caret. Neither joins a number."""
-    found = _LAST_WORD.search(before)
-    base = found[0] if found else ""
+    last_word = _LAST_WORD.search(before)
+    base = last_word[0] if last_word else ""
     if after[:1] in ("/", "⁄") and mark.isdigit() and not after[1:2].isalpha():
         return f" {mark}"
     if base in ("$", "£", "€") or not before.strip():

@@ -28,7 +28,9 @@ def read_json(path: Path, encoding: str) -> Page:
     value = _parse_file(text)
     items = value if isinstance(value, list) else [value]
     lists = (
-        [x for x in value.values() if isinstance(x, list)] if isinstance(value, dict) else []
+        [child for child in value.values() if isinstance(child, list)]
+        if isinstance(value, dict)
+        else []
     )
     for records in (items, *lists):
         check_not_claims([record for record in records[:100] if isinstance(record, dict)])
@@ -63,11 +65,15 @@ def not_json(error: json.JSONDecodeError) -> str:
 def _children(value: Any) -> list[object]:
     if isinstance(value, dict):
         value = list(value.values())
-    return [x for x in value if isinstance(x, dict | list)] if isinstance(value, list) else []
+    return (
+        [child for child in value if isinstance(child, dict | list)]
+        if isinstance(value, list)
+        else []
+    )
 
 
 def _parse_file(text: str) -> Any:
-    """Many .json files are really JSON Lines."""
+    """Parse a file's text as JSON, or as JSON Lines, which many .json files really are."""
     lines = [line.strip() for line in text.split("\n") if line.strip()]
     is_lines = len(lines) > 1 and all(line[0] + line[-1] == "{}" for line in lines)
     try:

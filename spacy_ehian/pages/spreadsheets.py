@@ -130,7 +130,9 @@ def _ends_preamble(rows: Sequence[Row], first: int, index: int) -> bool:
     if index - first > _MAX_PREAMBLE_ROWS or _n_filled(rows[index]) < 3:
         return False
     is_narrow = all(not any(row.cells[2:]) for row in rows[first:index])
-    return is_narrow and not any(is_number(x) and not is_year(x) for x in rows[index].cells)
+    return is_narrow and not any(
+        is_number(cell) and not is_year(cell) for cell in rows[index].cells
+    )
 
 
 def _starts_table(row: Row, earlier_header: Row, row_above: Row) -> bool:

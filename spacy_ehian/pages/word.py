@@ -110,7 +110,11 @@ class _Document:
         yield Paragraph(runs)
 
     def _runs(self, parent: Element, look: Properties, boxes: list[Element]) -> Iterator[Run]:
-        """look: The character properties that are inherited. boxes: Collects text boxes."""
+        """Yield the visible runs of text within an element.
+
+        look: The character properties that the element inherits.
+        boxes: A list to which the text boxes within it are added.
+        """
         for element in parent:
             name = _name(element)
             if name in _UNSEEN:
@@ -185,13 +189,13 @@ class _Document:
             # This ends a circle of styles that are based on each other.
             self._resolved[name, kind] = {}
             about = _properties(style)
-            found = {
+            properties = {
                 **self._style(about.get("basedOn", ""), kind),
                 **_properties(_child(style, kind)),
             }
             if level := re.fullmatch(r"heading ([1-9])|title", about.get("name", "").lower()):
-                found["outlineLvl"] = str(int(level[1] or 1) - 1)
-            self._resolved[name, kind] = found
+                properties["outlineLvl"] = str(int(level[1] or 1) - 1)
+            self._resolved[name, kind] = properties
         return self._resolved.get((name, kind), {})
 
 
@@ -223,15 +227,15 @@ def _descendants(parent: Iterable[Element], names: tuple[str, ...]) -> Iterator[
 
 
 def _properties(parent: Element) -> Properties:
-    found = {}
+    properties = {}
     for element in () if parent is None else parent:
         name = _name(element)
         holder = _child(element, "numId") if name == "numPr" else element
         value = (
             None if holder is None else _attribute(holder, "fill" if name == "shd" else "val")
         )
-        found[name] = value or ""
-    return found
+        properties[name] = value or ""
+    return properties
 
 
 def _is_on(properties: Properties, name: str) -> bool:

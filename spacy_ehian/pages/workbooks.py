@@ -51,12 +51,12 @@ class SheetLayout:
 def opened_workbook(
     path: Path, limit: int, *, max_elements: int | None = None, rich_text: bool = False
 ) -> Iterator[Any]:
-    """limit: On its unpacked bytes."""
+    """Open a workbook read-only. Refuse it if it unpacks to more than `limit` bytes."""
     from openpyxl import load_workbook
 
     with path.open("rb") as file:
         open_archive(file, limit, max_elements)
-        # It warns of styles and extensions, none of which is read.
+        # openpyxl warns about styles and extensions, none of which is read.
         with _QUIETING, warnings.catch_warnings(action="ignore"):
             book = load_workbook(file, read_only=True, data_only=True, rich_text=rich_text)
         with closing(book):

@@ -1,4 +1,4 @@
-"""The model card of a saved pipeline, in the form that the Hugging Face hub shows."""
+"""Write a saved pipeline's model card, in the form that the Hugging Face hub shows."""
 
 import hashlib
 import json
@@ -8,7 +8,7 @@ from pathlib import Path
 from ..files import replacing
 from .model import VerifierModel
 
-_SEAL = "\n<!-- Written by spacy-ehian, which leaves it alone once it is edited: {} -->\n"
+_FOOTER = "\n<!-- Written by spacy-ehian, which leaves it alone once it is edited: {} -->\n"
 _CARD = """\
 ---
 library_name: spacy
@@ -51,15 +51,15 @@ articles, or has learned a shortcut. See also the licences of its encoder and tr
 
 
 def write_card(folder: Path, labels: Sequence[str], model: VerifierModel) -> None:
-    """Add a README to a folder that `nlp.to_disk` is writing."""
+    """Add a README to a folder that `nlp.to_disk` is writing, but keep an edited one."""
     path, meta_path = folder / "README.md", folder / "meta.json"
     if not (meta_path.is_file() and (folder / "config.cfg").is_file()):
         return
-    if path.exists() and not _is_sealed(path.read_bytes().decode(errors="replace")):
+    if path.exists() and not _is_unedited(path.read_bytes().decode(errors="replace")):
         return
     meta, encoder = json.loads(meta_path.read_bytes()), model.encoder.name
     score = meta.get("performance", {}).get("veracity_macro_f1")
-    # A local folder's path is no one else's business.
+    # The card may be published, so it names the encoder only if that is not a local path.
     is_on_hub = encoder.count("/") == 1 and not Path(encoder).exists()
     text = _CARD.format(
         language=json.dumps(meta["lang"]),
@@ -73,12 +73,13 @@ def write_card(folder: Path, labels: Sequence[str], model: VerifierModel) -> Non
         else f"Macro F1 was {score:.3f} on the dev claims, which also chose this checkpoint.",
     )
     with replacing(path) as file:
-        file.write(_sealed(text).encode())
+        file.write(_with_checksum(text).encode())
 
 
-def _sealed(text: str) -> str:
-    return text + _SEAL.format(hashlib.sha256(text.encode()).hexdigest()[:12])
+def _with_checksum(text: str) -> str:
+    """Add a footer with the text's checksum, by which a later save can detect an edit."""
+    return text + _FOOTER.format(hashlib.sha256(text.encode()).hexdigest()[:12])
 
 
-def _is_sealed(card: str) -> bool:
-    return card == _sealed(card[: -len(_sealed(""))])
+def _is_unedited(card: str) -> bool:
+    return card == _with_checksum(card[: -len(_with_checksum(""))])

@@ -23,7 +23,7 @@ def score_veracity(
         (get_value("claim_gold", eg.reference), get_value("veracity", eg.predicted))
         for eg in examples
     )
-    labelled = ((gold.label, found) for gold, found in pairs if gold and found)
+    labelled = ((gold.label, veracity) for gold, veracity in pairs if gold and veracity)
     return {PREFIX + key: value for key, value in score_verdicts(labelled, labels).items()}
 
 
@@ -40,7 +40,7 @@ def score_verdicts(pairs: Iterable[tuple[str, Any]], labels: Sequence[str]) -> d
 
 
 def score_labels(gold: Sequence[str], predicted: Sequence[str]) -> dict[str, Any]:
-    """Macro F1 is the mean over the labels that occur in `gold`."""
+    """Give accuracy and F1 scores. Macro F1 averages the labels that occur in `gold`."""
     from sklearn.metrics import precision_recall_fscore_support
 
     if not gold:
@@ -54,7 +54,8 @@ def score_labels(gold: Sequence[str], predicted: Sequence[str]) -> dict[str, Any
     accuracy = sum(g == p for g, p in zip(gold, predicted, strict=True)) / len(gold)
     return {
         "accuracy": accuracy,
-        # With one label a claim, each miss is one false positive and one false negative.
+        # Micro F1 equals accuracy, since each miss is one false positive and one false
+        # negative.
         "micro_f1": accuracy,
         "macro_f1": sum(scores["f"] for scores in per_label.values()) / len(labels),
         "per_label": per_label,

@@ -42,7 +42,10 @@ _SCORE_DIGITS = 4
 def gather(claims: Iterable[Mapping[str, Any]], credibility: Table) -> Data:
     store = _Store()
     described = [_Claim(claim, credibility, store).describe() for claim in claims]
-    inputs = [(each["text"], each.get("question"), each["articles"]) for each in described]
+    inputs = [
+        (claim_data["text"], claim_data.get("question"), claim_data["articles"])
+        for claim_data in described
+    ]
     fingerprint = json.dumps([inputs, list(store.texts), [a["text"] for a in store.articles]])
     return {
         # Corrections are kept under this key. It leaves the verdicts out, so that they are
@@ -82,7 +85,9 @@ class _Claim:
         self.evidence = claim.get("evidence") or ()
         # The articles of a bad row may be anything, and none of them was read.
         given = (claim.get("articles") or ()) if self.veracity else ()
-        self.articles = [{"text": each} if isinstance(each, str) else each for each in given]
+        self.articles = [
+            {"text": article} if isinstance(article, str) else article for article in given
+        ]
 
     def describe(self) -> Data:
         claim = self.claim
@@ -104,7 +109,9 @@ class _Claim:
     def _read_articles(self) -> dict[int, Article]:
         """By its index, each article as the model read it. A copy is read as its original."""
         usable = usable_articles(self.articles, self.claim.get("url"), self.table or {})
-        return {index: each for each in usable for index in (each.index, *each.copies)}
+        return {
+            index: article for article in usable for index in (article.index, *article.copies)
+        }
 
     def _error(self) -> Data:
         return {"label": "error", "message": without_folders(self.claim.get("error") or "")}
@@ -144,7 +151,10 @@ class _Claim:
         }
 
     def _part(self, part: Mapping[str, Any]) -> Data:
-        """Docs stored by version 0.1.0 have no `closest` and no `citations`."""
+        """Describe one part's verdict.
+
+        Docs stored by version 0.1.0 have no `closest` and no `citations`.
+        """
         if closest := part.get("closest"):
             article = self._read_articles.get(closest["article"])
             closest = self._quote(closest, article.origin(closest["start"]) if article else {})
@@ -168,7 +178,10 @@ class _Claim:
         )
 
     def _article(self, article: Mapping[str, Any], hit: Mapping[str, Any] | None) -> Data:
-        """hit: Some of its evidence, which records how it was rated when it was read."""
+        """Describe an article and its credibility.
+
+        hit: Some of its evidence, which records how it was rated when it was read.
+        """
         source = (hit or {}).get("source") or source_of(article, self.table or {}) or ""
         rating = rating_of(article, self.table or {})
         if hit and (rating is not None or hit["credibility"] != UNKNOWN_CREDIBILITY):
@@ -200,7 +213,10 @@ def _sentences(text: str) -> Iterator[Data]:
 
 
 def _end_of_answer(text: str, start: int, end: int) -> int:
-    """A question settles nothing, so where one is evidence, its answer is marked with it."""
+    """Give the end of a span of evidence, moved past the answer if it is a question.
+
+    A question alone settles nothing.
+    """
     if not _is_question(text[start:end]):
         return end
     following, reached = text[end : end + _MAX_ANSWER_CHARS], 0

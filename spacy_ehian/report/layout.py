@@ -48,16 +48,16 @@ def lay_out(text: str) -> dict[str, Any]:
 
 def _blocks(text: str) -> Iterator[Block]:
     position = 0
-    for found in find_blocks(text):
-        yield from _prose(text, position, found.span.start)
-        if isinstance(found, Table):
-            lines = [line.span() for line in _LINE.finditer(text, *found.span)]
+    for block in find_blocks(text):
+        yield from _prose(text, position, block.span.start)
+        if isinstance(block, Table):
+            lines = [line.span() for line in _LINE.finditer(text, *block.span)]
             # The second line is the rule under the header.
             rows = [_cells(text, *line) for line in [lines[0], *lines[2:]]]
-            yield {"kind": "table", **found.span._asdict(), "rows": rows}
+            yield {"kind": "table", **block.span._asdict(), "rows": rows}
         else:
-            yield {"kind": "code", **found.body._asdict()}
-        position = found.span.end
+            yield {"kind": "code", **block.body._asdict()}
+        position = block.span.end
     yield from _prose(text, position, len(text))
 
 

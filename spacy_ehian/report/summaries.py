@@ -27,7 +27,7 @@ def questioned_line(questioned: Spans) -> str:
 
 
 def evidence_lines(result: Mapping[str, Any]) -> list[str]:
-    """Show the strongest, but never one side alone where there are two."""
+    """Give lines for the strongest evidence, always with the best of each stance."""
     evidence, unrated = result["evidence"], result["unrated"]
     leaders = {hit["stance"]: index for index, hit in reversed(list(enumerate(evidence)))}
     shown = sorted(range(len(evidence)), key=lambda index: index not in leaders.values())
@@ -39,10 +39,10 @@ def evidence_lines(result: Mapping[str, Any]) -> list[str]:
 
 
 def closest_lines(veracity: Mapping[str, Any], articles: Spans) -> list[str]:
-    found = [part["closest"] for part in veracity["parts"] if part.get("closest")]
+    quotes = [part["closest"] for part in veracity["parts"] if part.get("closest")]
     return [
-        f'closest: "{each["text"]}" ({_name(articles[each["article"]], each["article"])})'
-        for each in found[:_MAX_SHOWN]
+        f'closest: "{quote["text"]}" ({_name(articles[quote["article"]], quote["article"])})'
+        for quote in quotes[:_MAX_SHOWN]
     ]
 
 

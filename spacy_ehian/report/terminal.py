@@ -44,7 +44,7 @@ def print_verdict(
         ]
     else:
         label, heading, lines = "error", "ERROR", [result["error"]]
-    # Text objects, so that brackets in a user's words are never read as markup.
+    # Lines are printed as Text objects, so that a user's brackets are never read as markup.
     console = Console(file=file, highlight=False)
     style = f"bold {_COLOURS.get(label, 'default')}"
     console.print(Text.assemble(place, (printable(heading), style), " ", printable(row.claim)))
@@ -69,9 +69,9 @@ def print_draft(
             print_verdict(row, result, place="".join(places))
     labels = Counter(result["veracity"]["label"] for _, result in statements)
     counts = ", ".join(f"{n:,} {label}" for label, n in labels.most_common())
-    found = f"{name} has {_count(len(statements), 'statement')}{counts and ': '}{counts}."
+    summary = f"{name} has {_count(len(statements), 'statement')}{counts and ': '}{counts}."
     skipped = f"Passed over {_count(n_passed_over, 'sentence')} with nothing to check."
-    print(printable(f"{found} {skipped}"))
+    print(printable(f"{summary} {skipped}"))
 
 
 def _count(number: int, noun: str) -> str:

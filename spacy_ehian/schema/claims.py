@@ -1,17 +1,15 @@
-"""The claim record, and the checks that user input passes to become one."""
+"""Claims and articles, their size limits, and the checks that turn user input into them."""
 
-import json
 import re
 from bisect import bisect_right
 from collections.abc import Iterable, Mapping, Set
 from dataclasses import dataclass
-from numbers import Integral, Real
+from numbers import Real
 from reprlib import repr as short_repr
 from typing import Any, NamedTuple
 from unicodedata import normalize
 
 from .documents import as_article, is_document
-from .labels import OUTCOMES, meaning_of
 
 MAX_CLAIM_CHARS = 200_000
 MAX_ARTICLE_CHARS = 2_000_000
@@ -19,22 +17,20 @@ MAX_ARTICLES = 1_000
 MAX_TOTAL_CHARS = 20_000_000
 
 INFO_KEYS = ("question", "url", "speaker")
-GOLD_KEYS = ("evidence", "questioned", "is_statement", "parts")
 STANCES = ("supports", "refutes")
 PAGE_BREAK = "\f"
 
-_QUESTIONED_EXAMPLE = {"start": 0, "end": 20}
-_EVIDENCE_EXAMPLE = {"article": 0, **_QUESTIONED_EXAMPLE, "stance": "supports"}
 SURROGATE = re.compile("[\ud800-\udfff]")
-# A path with spaces is told from a sentence by its few words, or by its folder.
-_ADDRESS = re.compile(
+# This matches a text that is only a URL or a file's path. A path may hold spaces only if it has
+# a folder or at most four words, so that a sentence does not match.
+_URL_OR_PATH = re.compile(
     r"(?:https?://|file://|www\.)\S+"
     r"|(?:\S*[/\\][^\n]*|\S+(?: \S+){0,3})\.(?:txt|md|html?|pdf|docx?|xls[xm]?)"
-    # A short sentence of technical writing may well end in "package.json".
+    # These endings allow no spaces, since a short sentence may well end in "package.json".
     r"|\S+\.(?:[ct]sv|json)",
     re.I,
 )
-_MAX_ADDRESS_CHARS = 2000
+_MAX_URL_OR_PATH_CHARS = 2000
 
 
 class SheetRow(NamedTuple):
@@ -47,6 +43,8 @@ class SheetRow(NamedTuple):
 
 @dataclass(frozen=True)
 class Article:
+    """An article as the model reads it. `index` is its position in the user's list."""
+
     index: int
     text: str
     title: str
@@ -59,18 +57,20 @@ class Article:
     sheet_rows: tuple[SheetRow, ...] = ()
 
     def origin(self, offset: int) -> dict[str, Any]:
-        """Give the `file`, `page`, `sheet` and `row` of a character, as far as it has them."""
-        found: dict[str, Any] = {"file": self.file}
+        """Give a character's `file`, `page`, `sheet` and `row`, where they are known."""
+        origin: dict[str, Any] = {"file": self.file}
         if self.has_pages:
-            found["page"] = self.text.count(PAGE_BREAK, 0, offset) + 1
+            origin["page"] = self.text.count(PAGE_BREAK, 0, offset) + 1
         if n_before := bisect_right(self.sheet_rows, offset, key=lambda run: run.start):
-            start, row, found["sheet"] = self.sheet_rows[n_before - 1]
-            found["row"] = row and row + self.text.count("\n", start, offset)
-        return {key: value for key, value in found.items() if value}
+            start, row, origin["sheet"] = self.sheet_rows[n_before - 1]
+            origin["row"] = row and row + self.text.count("\n", start, offset)
+        return {key: value for key, value in origin.items() if value}
 
 
 @dataclass(frozen=True)
 class Claim:
+    """A claim as the model reads it, with only the articles that can be evidence."""
+
     text: str
     articles: tuple[Article, ...]
     question: str = ""
@@ -80,7 +80,7 @@ class Claim:
 
 
 def claim_key(text: str) -> str:
-    """The same for two typings of one claim."""
+    """Give a key that ignores case, spacing and punctuation, for finding repeated claims."""
     return " ".join(re.findall(r"\w+", normalize("NFKC", text).casefold()))
 
 
@@ -94,7 +94,7 @@ def check_articles(articles: object) -> list[dict[str, Any]]:
         articles = [articles]
     if not isinstance(articles, Iterable) or isinstance(articles, bytes | Set):
         raise ValueError(
-            f"The articles are {_describe(articles)}. Give a list of strings, or of "
+            f"The articles are {describe_value(articles)}. Give a list of strings, or of "
             'mappings such as {"text": "..."}.'
         )
     checked = []
@@ -117,9 +117,10 @@ def check_articles(articles: object) -> list[dict[str, Any]]:
 
 
 def check_info(info: object) -> dict[str, str]:
+    """Check what a user gave as `claim_info`, and drop the keys whose value is None."""
     if not isinstance(info, Mapping) or not set(info) <= set(INFO_KEYS):
         raise ValueError(
-            f"claim_info is {_describe(info)}. Give a mapping with any of the keys "
+            f"claim_info is {describe_value(info)}. Give a mapping with any of the keys "
             f"{', '.join(INFO_KEYS)}."
         )
     return {
@@ -129,30 +130,8 @@ def check_info(info: object) -> dict[str, str]:
     }
 
 
-def check_gold(gold: object) -> dict[str, Any]:
-    """Check a gold label and what goes with it, each None where it is not known."""
-    if not isinstance(gold, Mapping) or not set(gold) <= {"label", *GOLD_KEYS}:
-        raise ValueError(
-            f"claim_gold is {_describe(gold)}. Give a mapping such as "
-            f'{{"label": "supported"}}, with any of {", ".join(GOLD_KEYS)}.'
-        )
-    label, is_statement = gold.get("label"), gold.get("is_statement")
-    if isinstance(label, bool | Integral):
-        label = str(label).lower()
-    if not isinstance(label, str) or not label.strip():
-        raise ValueError(f'The label is {_describe(label)}. Give a name such as "supported".')
-    if not isinstance(is_statement, bool | None):
-        raise ValueError(f"Gold is_statement is {_describe(is_statement)}. Give true or false.")
-    return {
-        "label": label.strip(),
-        "evidence": _check_gold_spans(gold, "evidence", _EVIDENCE_EXAMPLE),
-        "questioned": _check_gold_spans(gold, "questioned", _QUESTIONED_EXAMPLE),
-        "is_statement": is_statement,
-        **({} if gold.get("parts") is None else {"parts": _check_gold_parts(gold)}),
-    }
-
-
 def check_credibility(value: object, owner: str) -> float:
+    """Check a credibility. `owner` names its article or source in the error message."""
     if isinstance(value, bool) or not isinstance(value, Real) or not 0 <= float(value) <= 1:
         raise ValueError(
             f"{owner} has the credibility {short_repr(value)}. Give a number from 0 "
@@ -162,12 +141,13 @@ def check_credibility(value: object, owner: str) -> float:
 
 
 def check_article(article: object, name: str) -> dict[str, Any]:
+    """Turn one article into a plain dict. `name` is what an error message calls it."""
     if isinstance(article, str):
         article = {"text": article}
     article = as_article(article)
     if not isinstance(article, Mapping):
         raise ValueError(
-            f"{name} is {_describe(article)}. Give a string, or a mapping such as "
+            f"{name} is {describe_value(article)}. Give a string, or a mapping such as "
             '{"text": "..."}.'
         )
     if "text" not in article:
@@ -180,7 +160,7 @@ def check_article(article: object, name: str) -> dict[str, Any]:
         if key == "text" or checked.get(key) is not None:
             checked[key] = _check_text(checked[key], f"{name}'s {key}", MAX_ARTICLE_CHARS)
     text = checked["text"]
-    if len(text) <= _MAX_ADDRESS_CHARS and _ADDRESS.fullmatch(text.strip()):
+    if len(text) <= _MAX_URL_OR_PATH_CHARS and _URL_OR_PATH.fullmatch(text.strip()):
         raise ValueError(
             f"{name} is only a path or a web address: {text.strip()[:100]}. Give the page's "
             'text; or save the page, and name it in a "file" column or read it with '
@@ -193,7 +173,7 @@ def check_article(article: object, name: str) -> dict[str, Any]:
 
 def _check_text(text: object, name: str, limit: int) -> str:
     if not isinstance(text, str):
-        raise ValueError(f"{name} is {_describe(text)}. Give a string.")
+        raise ValueError(f"{name} is {describe_value(text)}. Give a string.")
     if len(text) > limit:
         raise ValueError(
             f"{name} has {len(text):,} characters, past the limit of {limit:,}. "
@@ -207,45 +187,8 @@ def _check_text(text: object, name: str, limit: int) -> str:
     return str(text)
 
 
-def _check_gold_spans(
-    gold: Mapping[str, Any], name: str, example: Mapping[str, object]
-) -> list[dict[str, Any]] | None:
-    if (spans := gold.get(name)) is None:
-        return None
-    checked = []
-    for index, span in enumerate(spans if isinstance(spans, list | tuple) else [spans]):
-        own = {key: span.get(key) for key in example} if isinstance(span, Mapping) else {}
-        places = [own.get(key) for key in example if key != "stance"]
-        if own.get("stance") not in (*STANCES, None) or not all(
-            isinstance(place, int) and place >= 0 for place in places
-        ):
-            raise ValueError(
-                f"Gold {name} {index} is {_describe(span)}. Give a mapping such as "
-                f"{json.dumps(example)}."
-            )
-        part, is_partial = span.get("part"), span.get("is_partial")
-        own |= {"part": part} if isinstance(part, int) else {}
-        checked.append(own | {"is_partial": True} if is_partial else own)
-    return checked
-
-
-def _check_gold_parts(gold: Mapping[str, Any]) -> list[dict[str, Any]]:
-    spans = _check_gold_spans(gold, "parts", _QUESTIONED_EXAMPLE) or []
-    given = gold["parts"] if isinstance(gold["parts"], list | tuple) else [gold["parts"]]
-    known = {meaning_of(outcome): outcome for outcome in OUTCOMES}
-    for index, (span, part) in enumerate(zip(spans, given, strict=True)):
-        label = part.get("label")
-        names = label if isinstance(label, list | tuple) else [label]
-        span["label"] = [known.get(meaning_of(str(name))) for name in names]
-        if not names or None in span["label"]:
-            raise ValueError(
-                f"Gold part {index} has the label {_describe(label)}. Give one of "
-                f"{', '.join(OUTCOMES)}, or a list of those that it may be."
-            )
-    return spans
-
-
-def _describe(value: object) -> str:
+def describe_value(value: object) -> str:
+    """Show a wrong value and its type briefly, for an error message."""
     if value is None:
         return "missing"
     return f"{short_repr(value)} ({type(value).__name__})"

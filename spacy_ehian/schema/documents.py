@@ -3,13 +3,15 @@
 from collections.abc import Mapping
 from typing import Any
 
-# LangChain's name, Haystack's and LlamaIndex's. The last is also this package's.
+# The text is under "text" here and in LlamaIndex, "page_content" in LangChain, and "content" in
+# Haystack.
 _TEXT_KEYS = ("text", "page_content", "content")
 _METADATA_KEYS = ("metadata", "meta")
 _FROM_METADATA = ("source", "title")
 
 
 def is_document(given: object) -> bool:
+    """Say whether an object is a framework's document, which holds its text in an attribute."""
     return not isinstance(given, Mapping) and any(hasattr(given, key) for key in _TEXT_KEYS)
 
 

@@ -1,4 +1,4 @@
-"""The Doc attributes. Their values are plain data in `doc.user_data`."""
+"""Register the Doc attributes, whose values are stored as plain data in `doc.user_data`."""
 
 from collections.abc import Callable, Mapping
 from functools import partial
@@ -6,9 +6,10 @@ from typing import Any
 
 from spacy.tokens import Doc
 
-from .claims import check_articles, check_gold, check_info
+from .claims import check_articles, check_info
+from .gold import check_gold
 
-_LEAVES = frozenset({str, int, float, type(None)})
+_SCALAR_TYPES = frozenset({str, int, float, type(None)})
 
 
 class Result(dict[str, Any]):
@@ -23,7 +24,10 @@ class Result(dict[str, Any]):
 
 
 def as_result(value: Any) -> Any:
-    """Lists become tuples, so that appending to one fails instead of doing nothing."""
+    """Copy a value, turning its mappings into `Result`s and its lists into tuples.
+
+    Appending to a copied list would silently change nothing, whereas a tuple raises an error.
+    """
     return _rebuild(value, Result, tuple)
 
 
@@ -32,7 +36,8 @@ def _plain(value: Any) -> Any:
 
 
 def _rebuild(value: Any, mapping: type, sequence: type) -> Any:
-    if type(value) in _LEAVES:
+    """Copy nested data, using the given types for its mappings and sequences."""
+    if type(value) in _SCALAR_TYPES:
         return value
     if isinstance(value, Mapping):
         return mapping({k: _rebuild(v, mapping, sequence) for k, v in value.items()})

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from unicodedata import normalize
 
 SUPPORTED, REFUTED, MIXED, UNVERIFIED = "supported", "refuted", "mixed", "unverified"
-# In the order of the network's rule.
+# The network's rule gives its probabilities in this order.
 DEFAULT_LABELS = (SUPPORTED, REFUTED, MIXED, UNVERIFIED)
 NO_STATEMENT = "no_statement"
 OUTCOMES = (*DEFAULT_LABELS, NO_STATEMENT)
@@ -33,12 +33,12 @@ _MEANINGS = {
 
 
 def meaning_of(label: str) -> str:
-    """Map a usual spelling to the default model's label; even out any other."""
+    """Give the default label that a spelling means, or else the spelling normalised."""
     return _MEANINGS.get(_normalize(label), _normalize(label))
 
 
 def match_label(label: str, labels: Sequence[str]) -> str | None:
-    """Find the one of a model's labels that a gold label means."""
+    """Give the label among `labels` that means the same as `label`, or None."""
     if label in labels:
         return label
-    return next((own for own in labels if meaning_of(own) == meaning_of(label)), None)
+    return next((known for known in labels if meaning_of(known) == meaning_of(label)), None)

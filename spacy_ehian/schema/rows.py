@@ -1,18 +1,12 @@
-"""The one claim record, which every claim file is read into."""
+"""The checked claim record, `Row`, which every claim file is read into."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from .claims import (
-    GOLD_KEYS,
-    INFO_KEYS,
-    check_articles,
-    check_claim_text,
-    check_gold,
-    check_info,
-)
+from .claims import INFO_KEYS, check_articles, check_claim_text, check_info
+from .gold import GOLD_KEYS, check_gold, check_gold_offsets
 
 RESULT_KEYS = ("veracity", "evidence", "questioned", "error")
 
@@ -22,7 +16,7 @@ class Row:
     """A checked claim."""
 
     fields: Mapping[str, Any]
-    """Its line or first row, as it was given."""
+    """Its JSON line or its first table row, as the user gave it."""
     claim: str
     articles: list[dict[str, Any]]
     info: dict[str, str]
@@ -40,7 +34,7 @@ class Row:
 
     @property
     def has_own_articles(self) -> bool:
-        """Whether `fields` holds its articles as a claim file would."""
+        """Whether `fields["articles"]` already holds exactly this row's articles."""
         try:
             return check_articles(self.fields["articles"] or []) == self.articles
         except (KeyError, ValueError):
@@ -53,19 +47,25 @@ class Row:
 
 
 def parse_row(fields: Mapping[str, Any], *, with_gold: bool, place: str = "") -> Row:
-    """with_gold: Read `label` and the `gold_` keys; else they are keys like any other."""
+    """Check the fields of a claim record, and make a `Row` of them.
+
+    with_gold: Whether to read `label` and the `gold_` keys. If not, they are left unchecked.
+    """
     articles = check_articles([] if fields["articles"] is None else fields["articles"])
     claim, gold = check_claim_text(fields["claim"]), None
     if with_gold and fields.get("label") is not None:
         given = {key: fields.get(f"gold_{key}") for key in GOLD_KEYS}
         gold = check_gold({"label": fields["label"], **given})
-        _check_places(gold, claim, articles)
+        check_gold_offsets(gold, claim, articles)
     info = check_info({key: fields.get(key) for key in INFO_KEYS})
     return Row(fields, claim, articles, info, gold, place)
 
 
 def renamed(names: Collection[str], added: Iterable[str]) -> dict[str, str]:
-    """Give the new name of each input that has a result's: "input_" and its own."""
+    """Give a new name to each input column that clashes with an added one.
+
+    The new name is the old one with "input_" before it, repeated until the name is free.
+    """
     moved = {}
     for name in (name for name in added if name in names):
         moved[name] = f"input_{name}"
@@ -75,23 +75,6 @@ def renamed(names: Collection[str], added: Iterable[str]) -> dict[str, str]:
 
 
 def add_results(fields: Mapping[str, Any], results: Mapping[str, Any]) -> dict[str, Any]:
+    """Add results to a row's fields, renaming any field that has a result's name."""
     moved = renamed(fields, results)
-    return {**{moved.get(key, key): own for key, own in fields.items()}, **results}
-
-
-def _check_places(gold: Mapping[str, Any], claim: str, articles: list[dict[str, Any]]) -> None:
-    for name in ("questioned", "parts"):
-        for index, span in enumerate(gold.get(name) or ()):
-            if not span["start"] < span["end"] <= len(claim):
-                raise ValueError(
-                    f"Gold {name} {index} lies outside the claim. Count characters from 0."
-                )
-    for index, span in enumerate(gold["evidence"] or ()):
-        exists = span["article"] < len(articles)
-        if not exists or not span["start"] < span["end"] <= len(
-            articles[span["article"]]["text"]
-        ):
-            raise ValueError(
-                f"Gold evidence {index} lies outside article {span['article']}. Count "
-                "articles and characters from 0."
-            )
+    return {**{moved.get(key, key): value for key, value in fields.items()}, **results}

@@ -1,4 +1,4 @@
-"""Who published an article: its domain, its credibility and its source vector."""
+"""Work out who published an article: its domain, its credibility and its source vector."""
 
 import math
 import re
@@ -36,9 +36,9 @@ _EDITION_LABELS = ("www", "m", "mobile", "amp")
 
 
 def split_address(source: str) -> tuple[str, str]:
-    """Give the host and the page of a domain or URL, looking through web archives.
+    """Split a domain or URL into its host and its page, which is the path with the query.
 
-    A name such as "Reuters" is its own host.
+    An archived copy gives the original's address. A name such as "Reuters" counts as a host.
     """
     host, page = _split(source)
     return host, _TRACKING.sub("", page).rstrip("/")
@@ -49,7 +49,8 @@ def is_same_page(first: str, second: str) -> bool:
     (place, query), (other_place, other_query) = _page_parts(first), _page_parts(second)
     if place != other_place:
         return False
-    # Sharing adds keys of every kind to an address. But "/?p=12" is not the front page.
+    # Sharing a link adds query keys of every kind, so one query may contain the other. That
+    # needs a path, since "/?p=12" is not the front page.
     has_path = bool(place[1])
     return query == other_query or (has_path and (query < other_query or query > other_query))
 
@@ -57,16 +58,16 @@ def is_same_page(first: str, second: str) -> bool:
 def addresses_of(article: Mapping[str, Any]) -> list[str]:
     """Give every address that an article has."""
     stated = article.get("addresses")
-    found = [article.get("source"), article.get("url")]
-    found += stated if isinstance(stated, list | tuple) else ()
-    return [address for address in found if address and isinstance(address, str)]
+    addresses = [article.get("source"), article.get("url")]
+    addresses += stated if isinstance(stated, list | tuple) else ()
+    return [address for address in addresses if address and isinstance(address, str)]
 
 
 def source_of(article: Mapping[str, Any], table: Mapping[str, float]) -> str | None:
     """Give the source by which an article is rated.
 
     A saved page may state several addresses, and any of them could be a lie, so the least
-    credible holds. A source that the user has put in their place is believed.
+    credible one is used. If the user has set a different `source`, that one is used instead.
     """
     source, stated = article.get("source"), article.get("addresses")
     if not isinstance(stated, list | tuple) or source not in stated:
@@ -82,11 +83,12 @@ def rating_of(article: Mapping[str, Any], table: Mapping[str, float]) -> float |
 
 
 def credibility_of(article: Mapping[str, Any], table: Mapping[str, float]) -> float:
+    """Give an article's credibility, or `UNKNOWN_CREDIBILITY` if it is not rated."""
     return _or_unknown(rating_of(article, table))
 
 
 def look_up(table: Mapping[str, float], source: str | None) -> float | None:
-    """Find the row for a source's page, else for its host, else for a parent domain."""
+    """Give the table's rating for a source's page, else its host, else a parent domain."""
     host, page = split_address(source or "")
     if not (host and table):
         return None
@@ -136,6 +138,7 @@ def _editions(site: str) -> list[str]:
 
 
 def _lowest(table: Mapping[str, float], hosts: set[str], page: str) -> float | None:
+    """Give the lowest rating that the table has for this page on any of the hosts."""
     return min((table[host + page] for host in hosts if host + page in table), default=None)
 
 
@@ -152,12 +155,13 @@ class SourceFacts:
     fact_checkers: list[str] = field(default_factory=list)
 
     def vector(self, article: Article) -> list[float]:
+        """Give the article's source vector, which has `SOURCE_WIDTH` features."""
         host, page = split_address(article.source or "")
         # Only exact rows count here, since trained weights depend on these features.
         quality = self.quality.get(host + page, self.quality.get(host))
         rank = self.ranks.get(host)
         features = [
-            *_form(host),
+            *_host_features(host),
             host in self.fact_checkers,
             quality is not None,
             0 if quality is None else 2 * quality - 1,
@@ -169,7 +173,8 @@ class SourceFacts:
 
 
 @lru_cache(16_384)
-def _form(host: str) -> tuple[bool, ...]:
+def _host_features(host: str) -> tuple[bool, ...]:
+    """Give the features that the host's name alone shows, such as its suffix."""
     name = _suffix_list()(host)
     suffix = name.suffix.split(".")
     return (
@@ -185,5 +190,5 @@ def _form(host: str) -> tuple[bool, ...]:
 def _suffix_list() -> "TLDExtract":
     from tldextract import TLDExtract
 
-    # The bundled list: no network, and no cache on disk.
+    # These settings use the bundled suffix list, with no network and no cache on disk.
     return TLDExtract(suffix_list_urls=(), cache_dir=None)

@@ -77,7 +77,7 @@ def open_index(
         return known
     # This name is the same for every version, so that a new index replaces an outdated one.
     indexes = (home or _default_home()) / _digest([1, str(collection.resolve())])
-    # It holds a copy of the user's texts.
+    # The folder is private, since it holds a copy of the user's texts.
     indexes.mkdir(mode=0o700, parents=True, exist_ok=True)
     with FileLock(indexes / "lock"):
         if (index := _load(indexes / digest)) is not None:
@@ -94,7 +94,10 @@ def open_index(
 
 
 def _import_bm25() -> Any:
-    """Its import lowers its logger's level, which would fill the host program's log."""
+    """Import the BM25 class, and restore the level of its library's logger.
+
+    The import lowers that level, which would fill the host program's log.
+    """
     logger = logging.getLogger("bm25s")
     level = logger.level
     from bm25s import BM25
@@ -112,11 +115,11 @@ def _digest(value: object) -> str:
 
 
 def _checksums(folder: Path) -> dict[str, str]:
-    found = {}
+    checksums = {}
     for path in (path for path in folder.iterdir() if path.name != "about.json"):
         with path.open("rb") as file:
-            found[path.name] = hashlib.file_digest(file, "sha256").hexdigest()
-    return found
+            checksums[path.name] = hashlib.file_digest(file, "sha256").hexdigest()
+    return checksums
 
 
 def _load(folder: Path) -> Index | None:
@@ -168,6 +171,6 @@ def _build(
 
 def _windows(article: Mapping[str, Any]) -> Iterator[list[str]]:
     title, terms = index_terms(article.get("title", "")[:300]), index_terms(article["text"])
-    # They overlap, so that no sentence is only ever cut in two.
+    # The windows overlap, so that a sentence cut by one is whole in the next.
     for start in range(0, max(len(terms) - _WINDOW_TERMS // 4, 1), _WINDOW_TERMS * 3 // 4):
         yield title + terms[start : start + _WINDOW_TERMS]

@@ -24,7 +24,7 @@ def find_articles(
     max_sentences: int,
     leaving_out: LeavingOut | None = None,
 ) -> list[dict[str, Any]]:
-    """Give the best for the whole claim, then the best for each of its first sentences."""
+    """Give the best articles for the whole claim, then for each of its first sentences."""
 
     def is_usable(article: Mapping[str, Any]) -> bool:
         is_left_out = leaving_out is not None and leaving_out(article)
@@ -35,21 +35,24 @@ def find_articles(
     searches = [(claim, n_articles)]
     if len(sentences) > 1:
         searches += [(sentence, 1) for sentence in sentences[:max_sentences]]
-    found: dict[int, dict[str, Any]] = {}
+    chosen: dict[int, dict[str, Any]] = {}
     room = MAX_TOTAL_CHARS
     for text, n_wanted in searches:
         for number, article in _best(index, f"{question} {text}", is_usable, n_wanted):
-            has_room = len(found) < MAX_ARTICLES and len(article["text"]) <= room
-            if has_room and number not in found:
-                found[number] = article
+            has_room = len(chosen) < MAX_ARTICLES and len(article["text"]) <= room
+            if has_room and number not in chosen:
+                chosen[number] = article
                 room -= len(article["text"])
-    return list(found.values())
+    return list(chosen.values())
 
 
 def _best(
     index: Index, query: str, is_usable: Callable[[Mapping[str, Any]], bool], n_wanted: int
 ) -> Iterator[tuple[int, dict[str, Any]]]:
-    """Copies are yielded too, since the most credible will count, but use up no place."""
+    """Yield the `n_wanted` best usable articles for a query, each with its number.
+
+    Copies do not count towards that number. They are yielded, since one may be more credible.
+    """
     scores = index.scores(query)
     cut = np.partition(scores, -(n := min(n_wanted + _SPARE, len(scores))))[-n]
     top = np.flatnonzero((scores >= cut) & (scores > 0))

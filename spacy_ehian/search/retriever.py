@@ -41,15 +41,17 @@ class Retriever:
         return next(self.pipe([doc]))
 
     def pipe(self, docs: Iterable[Doc], *, batch_size: int = 0) -> Iterator[Doc]:
-        """The files are checked for changes once in each call."""
+        """Find articles for the Docs. The files are checked for changes once in each call."""
         index = None
         for doc in docs:
             # A claim past the limit is left for the verifier to refuse.
             if not get_value("articles", doc) and len(doc.text) <= MAX_CLAIM_CHARS:
                 index = index or self.refresh()
                 info = get_value("claim_info", doc) or {}
-                found = find_articles(index, doc.text, info, self.n_articles, _CLAIM_SENTENCES)
-                set_value("articles", doc, found)
+                articles = find_articles(
+                    index, doc.text, info, self.n_articles, _CLAIM_SENTENCES
+                )
+                set_value("articles", doc, articles)
             yield doc
 
     def search(

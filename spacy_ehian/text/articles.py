@@ -20,7 +20,7 @@ def usable_articles(
     copies = defaultdict(list)
     for index, given in enumerate(articles):
         text, file = given["text"], given.get("file")
-        if is_blank(text) or (claim_url and _is_at(given, claim_url)):
+        if is_blank(text) or (claim_url and _has_address(given, claim_url)):
             continue
         article = Article(
             index,
@@ -32,21 +32,21 @@ def usable_articles(
             has_pages=given.get("pages") == text.count(PAGE_BREAK) + 1,
             sheet_rows=_sheet_rows(given.get("sheet_rows")),
         )
-        copies[_identity(article)].append(article)
+        copies[_content_hash(article)].append(article)
     return tuple(sorted(map(_best_copy, copies.values()), key=lambda article: article.index))
 
 
 def _best_copy(copies: list[Article]) -> Article:
-    best = max(copies, key=_standing)
-    return replace(best, copies=tuple(each.index for each in copies if each is not best))
+    best = max(copies, key=_copy_rank)
+    return replace(best, copies=tuple(copy.index for copy in copies if copy is not best))
 
 
-def _is_at(article: Mapping[str, Any], url: str) -> bool:
+def _has_address(article: Mapping[str, Any], url: str) -> bool:
     return any(is_same_page(address, url) for address in addresses_of(article))
 
 
 def _sheet_rows(given: Any) -> tuple[SheetRow, ...]:
-    """Read what `read_page` gives. A key of this name that holds anything else is ignored."""
+    """Parse the `sheet_rows` that `read_page` gives, and ignore any other value of that key."""
     try:
         return tuple(
             SheetRow(int(run["start"]), run["row"] and int(run["row"]), run.get("sheet"))
@@ -56,12 +56,13 @@ def _sheet_rows(given: Any) -> tuple[SheetRow, ...]:
         return ()
 
 
-def _identity(article: Article) -> bytes:
-    # The title is part of it: "It opened in 1936." means what its title says.
+def _content_hash(article: Article) -> bytes:
+    """Give a hash that copies of an article share, whatever their case and spacing."""
+    # The title counts too, since "It opened in 1936." means different things under two titles.
     texts = (" ".join(text.casefold().split()) for text in (article.title, article.text))
     return hashlib.sha256("\n".join(texts).encode()).digest()
 
 
-def _standing(article: Article) -> tuple[float, str, str]:
-    """Rank copies by more than credibility, so that their order cannot matter."""
+def _copy_rank(article: Article) -> tuple[float, str, str]:
+    """Rank copies by credibility. Source and text break ties, so that order cannot matter."""
     return article.credibility, article.source or "", article.text

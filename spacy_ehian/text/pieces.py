@@ -1,4 +1,4 @@
-"""Text as an encoder reads it, cut to the room that there is."""
+"""Prepare text for an encoder, and cut it to a limit in word pieces."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -24,7 +24,10 @@ class PieceCounter(Protocol):
 
 
 def as_read(text: str, span: Span) -> str:
-    """Even out typography, moving no character from its offset."""
+    """Give a span as the encoder reads it: with plain quotes, and a full stop at a line's end.
+
+    No character moves, so offsets into the result still fit the text.
+    """
     sentence = text[span.start : span.end].translate(_PLAIN_MARKS)
     lacks_stop = sentence[-1].isalnum() and _LINE_END.match(text, span.end)
     return sentence + "." if lacks_stop else sentence
@@ -45,7 +48,7 @@ def fit(
 
 
 def fit_context(text: str, counter: PieceCounter, limit: int) -> str:
-    """Shorten a title or the like to a prefix for the text that it introduces."""
+    """Shorten a title or other context to `limit` pieces, and add a space for what follows."""
     text = " ".join(text[:MAX_CONTEXT_CHARS].split())
     spans = list(split_span(text, Span(0, len(text)), MAX_CONTEXT_CHARS))
     for span, _ in fit(text, spans, max(limit, 1), counter):

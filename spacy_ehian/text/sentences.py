@@ -27,14 +27,17 @@ _LIST_NUMBER = re.compile(r"\s*\d{1,2}")
 _ALPHANUMERIC = re.compile(r"[^\W_]")
 _CUTS = (re.compile(r".*[;:,]\s", re.S), re.compile(r".*\s", re.S))
 
+# These abbreviations never end a sentence.
 _NEVER_LAST = frozenset(
     "mr mrs ms dr prof sen rep gov gen col lt sgt capt rev hon pres "
     "mt vs v cf e.g i.e approx ca".split()
 )
+# These end a sentence unless a number follows.
 _BEFORE_NUMBER = frozenset(
     "no nos fig figs vol pp art sec ch eq ref est "
     "jan feb mar apr jun jul aug sep sept oct nov dec".split()
 )
+# These, like initials, end a sentence only if one of the openers below follows.
 _SOMETIMES_LAST = frozenset(
     "al etc inc ltd co corp bros jr sr st dept univ ave ft sp spp".split()
 )
@@ -49,18 +52,18 @@ _MAX_WRAP_WIDTH = 132
 def split_sentences(text: str, max_chars: int) -> list[Span]:
     """Find the sentences that hold a letter or a digit.
 
-    A longer run than `max_chars`, as in unpunctuated text, becomes several spans.
+    A sentence longer than `max_chars`, as in unpunctuated text, becomes several spans.
     """
     return [
-        window
+        span
         for block in _blocks(text)
         for sentence in _sentences(text, block)
-        for window in split_span(text, sentence, max_chars)
+        for span in split_span(text, sentence, max_chars)
     ]
 
 
 def split_span(text: str, span: Span, max_chars: int) -> Iterator[Span]:
-    """Cut a span into trimmed windows, at a clause or a space where there is one."""
+    """Cut a span into trimmed spans of at most `max_chars`, at a clause or space if any."""
     start, end = span
     while start < end:
         cut = end
@@ -76,16 +79,17 @@ def split_span(text: str, span: Span, max_chars: int) -> Iterator[Span]:
 
 
 def is_blank(text: str) -> bool:
-    """Say whether there is no sentence to find in a text."""
+    """Say whether a text has no letter or digit, and so no sentence."""
     return _ALPHANUMERIC.search(text) is None
 
 
 def _trim(text: str, start: int, end: int) -> Span:
-    window = text[start:end]
-    return Span(end - len(window.lstrip()), start + len(window.rstrip()))
+    untrimmed = text[start:end]
+    return Span(end - len(untrimmed.lstrip()), start + len(untrimmed.rstrip()))
 
 
 def _paragraphs(text: str) -> Iterator[list[Span]]:
+    """Yield the lines of each paragraph."""
     lines: list[Span] = []
     for line in _LINE.finditer(text):
         if line.group().isspace():
@@ -127,6 +131,7 @@ def _sentences(text: str, block: Span) -> Iterator[Span]:
 
 
 def _ends_sentence(text: str, stop: re.Match[str]) -> bool:
+    """Say whether a stop ends its sentence, rather than an abbreviation or a quotation."""
     following = _WORD_AFTER.match(text, stop.end(), stop.end() + 40)
     after = following.group(1) if following else ""
     if stop.group() != ".":

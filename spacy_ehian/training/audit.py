@@ -15,7 +15,7 @@ from ..schema.labels import meaning_of
 from ..schema.rows import Row
 from .statistics import draw_claims, interval, resampled_f1
 
-# Words of debunking, and the names of fact-checkers, which give the answer away.
+# Words of debunking and the names of fact-checkers can give the label away.
 _CUES = re.compile(
     r"\b(?:hoax\w*|fake[ds]?|rumou?r\w*|debunk\w*|satir\w*|myths?|bogus|false\w*|untrue"
     r"|urban legends?|pants on fire|fact[ -]?check\w*|snopes|politifact|truthorfiction)\b",
@@ -28,9 +28,10 @@ _MIN_CLAIMS = 20
 def audit(
     verify: Callable[[Iterable[Row]], Iterable[tuple[Row, Any]]], rows: Sequence[Row]
 ) -> dict[str, Any]:
-    """
-    verify: Gives each row with its results.
-    rows: Each with a gold label. An abstention counts as `unverified`.
+    """Measure how far macro F1 falls without the right claim, articles, sources or cue words.
+
+    verify: Yields each row with its results.
+    rows: The claims, each with a gold label. An abstention counts as `unverified`.
     """
 
     def predict(chosen: Iterable[Row]) -> list[str]:
@@ -41,25 +42,26 @@ def audit(
         raise ValueError(
             f"An audit needs {_MIN_CLAIMS} different labelled claims or more, and two labels."
         )
-    given = predict(rows)
+    baseline = predict(rows)
     draws = draw_claims(len(rows), np.random.default_rng(0))
-    given_f1 = resampled_f1(gold, given, draws)
+    baseline_f1 = resampled_f1(gold, baseline, draws)
 
     def score(changed: list[Row]) -> dict[str, Any] | None:
+        """Score the changed rows against the originals, or give None if none has changed."""
         altered = [i for i, row in enumerate(rows) if changed[i] != row]
         if not altered:
             return None
-        found = dict(zip(altered, predict(changed[i] for i in altered), strict=True))
-        predicted = [found.get(i, label) for i, label in enumerate(given)]
-        falls = given_f1 - resampled_f1(gold, predicted, draws)
+        new_labels = dict(zip(altered, predict(changed[i] for i in altered), strict=True))
+        predicted = [new_labels.get(i, label) for i, label in enumerate(baseline)]
+        falls = baseline_f1 - resampled_f1(gold, predicted, draws)
         return {
             "macro_f1": score_labels(gold, predicted)["macro_f1"],
             "fall_95_percent_interval": interval(falls),
-            "verdicts_changed": float(np.mean(np.array(given) != predicted)),
+            "verdicts_changed": float(np.mean(np.array(baseline) != predicted)),
         }
 
-    def among(kept: list[int]) -> dict[str, Any]:
-        scores = score_labels([gold[i] for i in kept], [given[i] for i in kept])
+    def score_subset(kept: list[int]) -> dict[str, Any]:
+        scores = score_labels([gold[i] for i in kept], [baseline[i] for i in kept])
         return {"claims": len(kept), "macro_f1": scores["macro_f1"]}
 
     pairs = list(zip(rows, _others(rows), strict=True))
@@ -73,17 +75,17 @@ def audit(
     }
     is_leaked = list(map(_is_leaked, rows))
     return {
-        "as_given": among(list(range(len(rows)))),
-        "chance": _chance(gold, given),
+        "as_given": score_subset(list(range(len(rows)))),
+        "chance": _chance(gold, baseline),
         **spoiled,
-        "leaked": among([i for i, leaked in enumerate(is_leaked) if leaked]),
-        "clean": among([i for i, leaked in enumerate(is_leaked) if not leaked]),
-        "statement": " ".join(_state(name, spoiled[key]) for key, name in _INPUTS.items()),
+        "leaked": score_subset([i for i, leaked in enumerate(is_leaked) if leaked]),
+        "clean": score_subset([i for i, leaked in enumerate(is_leaked) if not leaked]),
+        "statement": " ".join(_conclusion(name, spoiled[key]) for key, name in _INPUTS.items()),
     }
 
 
 def _others(rows: Sequence[Row]) -> list[Row]:
-    """Give each row another, at random, whose claim is a different one."""
+    """For each row, pick a random row that has a different claim."""
     by_claim = defaultdict(list)
     for row in rows:
         by_claim[claim_key(row.claim)].append(row)
@@ -114,18 +116,23 @@ def _without_cues(article: dict[str, Any]) -> dict[str, Any]:
 
 
 def _is_leaked(row: Row) -> bool:
+    """Say whether any of a row's articles holds a cue word."""
     fields = (a.get(key) or "" for a in row.articles for key in ("text", "title", "source"))
     return any(map(_CUES.search, fields))
 
 
 def _chance(gold: Sequence[str], predicted: Sequence[str]) -> float:
-    """The macro F1 to expect if the same verdicts were dealt at random."""
-    said = Counter(predicted)
-    f1 = [2 * n * said[label] / (n + said[label]) for label, n in Counter(gold).items()]
+    """Give the macro F1 to expect if the same verdicts were dealt out at random."""
+    n_predicted = Counter(predicted)
+    f1 = [
+        2 * n * n_predicted[label] / (n + n_predicted[label])
+        for label, n in Counter(gold).items()
+    ]
     return float(np.mean(f1)) / len(gold)
 
 
-def _state(name: str, scores: dict[str, Any] | None) -> str:
+def _conclusion(name: str, scores: dict[str, Any] | None) -> str:
+    """Say in a sentence whether the model uses the input called `name`."""
     if scores is None:
         return f"The file cannot show whether the model uses the {name}: it has none to spoil."
     if scores["fall_95_percent_interval"][0] > 0:

@@ -6,7 +6,7 @@ from spacy.language import Language
 
 
 def make_describe(description: str) -> Callable[[Language], Language]:
-    """Set the description of the pipeline being trained."""
+    """Make a callback that sets the description of the pipeline being trained."""
 
     def describe(nlp: Language) -> Language:
         nlp.meta["description"] = description

@@ -11,7 +11,7 @@ _BASE = Path(__file__).with_name("base.cfg")
 _BASELINES = sorted((_BASE.parent.parent / "baselines" / "configs").glob("*.cfg"))
 _FILES = {path.stem: path for path in [_BASE.with_stem(DEFAULT), *_BASELINES]}
 NAMES = tuple(_FILES)
-_KIND = "@architectures"
+_ARCHITECTURE_KEY = "@architectures"
 
 
 def compose(*systems: str) -> "Config":
@@ -32,12 +32,16 @@ def compose(*systems: str) -> "Config":
         model = changes.get("components", {}).get("ehian", {}).get("model", {})
         if system == DEFAULT:
             component["model"] = DEFAULT_MODEL
-        elif model.get(_KIND) not in (None, component["model"].get(_KIND)):
-            # A merge would drop the whole block of another architecture.
-            reading = {key: component["model"][key] for key in ("encoder", "selector")}
-            component["model"] = {_KIND: model[_KIND], **reading}
+        elif model.get(_ARCHITECTURE_KEY) not in (
+            None,
+            component["model"].get(_ARCHITECTURE_KEY),
+        ):
+            # When the architecture changes, a merge drops the whole model block. Changing it
+            # here first keeps the encoder and the selector.
+            kept = {key: component["model"][key] for key in ("encoder", "selector")}
+            component["model"] = {_ARCHITECTURE_KEY: model[_ARCHITECTURE_KEY], **kept}
         config = config.merge(changes)
-    if _KIND not in config["components"]["ehian"]["model"]:
+    if _ARCHITECTURE_KEY not in config["components"]["ehian"]["model"]:
         raise ValueError(
             f"{', '.join(systems)} names no architecture. Give a system before it, such as "
             f"{DEFAULT} or ehian."

@@ -14,7 +14,7 @@ from ..schema.extensions import copy_inputs
 
 
 def make_corpus(path: Path | None) -> Callable[[Language], Iterator[Example]]:
-    """path: A claim file, or a .spacy file made by `spacy-ehian convert`."""
+    """Make a reader for a claim file, or for a .spacy file made by `spacy-ehian convert`."""
     if path is None:
         raise ValueError("The corpus has no path. Set paths.train and paths.dev.")
     return partial(read_examples, Path(path))

@@ -26,7 +26,7 @@ from .calibration import calibrate
 from .corpus import make_example
 from .statistics import calibration_error
 
-# A config's steps are raised, if need be, so that a large file is read this often.
+# Unless the user sets the steps, they are raised to make this many passes over the claims.
 _MIN_PASSES = 2
 _PIPELINE, _STATES = "pipeline", "states"
 
@@ -78,7 +78,7 @@ def train_on_rows(
         nlp.config["training"] = nlp.config.interpolate()["training"]
         shutil.rmtree(cache.folder, ignore_errors=True)
         nlp.to_disk(work / _PIPELINE)
-        # The config goes last: without it, nothing takes the folder for a whole pipeline.
+        # The config is moved last, so that a half-moved folder cannot be loaded as a pipeline.
         for path in sorted(
             (work / _PIPELINE).iterdir(), key=lambda path: path.name == "config.cfg"
         ):
@@ -88,7 +88,10 @@ def train_on_rows(
 
 @contextmanager
 def _working_folder(output: Path, say: Callable[[str], None]) -> Iterator[Path]:
-    """Work inside the output, which may be a mounted volume, and keep what a failure leaves."""
+    """Give a temporary folder inside the output, and keep it if a failure leaves a checkpoint.
+
+    It lies inside the output because that may be a mounted volume.
+    """
     is_new, work = not output.exists(), output / "unfinished"
     work.mkdir(parents=True)
     try:
@@ -118,6 +121,7 @@ def _check_articles(*parts: Sequence[Row]) -> None:
 def _choose_task(
     component: MutableMapping[str, Any], rows: Sequence[Row], say: Callable[[str], None]
 ) -> None:
+    """Switch the config to the pooled task if the labels are not the default model's."""
     labels = sorted({row.label for row in rows})
     unknown = [label for label in labels if not match_label(label, DEFAULT_LABELS)]
     if unknown and component["model"].get("task") == "stance":
@@ -131,11 +135,12 @@ def _choose_task(
 def _choose_steps(
     training: MutableMapping[str, Any], n_claims: int, max_steps: int | None
 ) -> None:
+    """Set the number of steps, keeping about as many evaluations as the config has."""
     one_pass = math.ceil(n_claims / training["batcher"]["size"])
     steps = max_steps or max(training["max_steps"], _MIN_PASSES * one_pass)
     n_checks = max(training["max_steps"] // training["eval_frequency"], 1)
     training["eval_frequency"] = max(steps // n_checks, 1)
-    # spaCy keeps only a checkpoint that it has scored.
+    # spaCy chooses among the checkpoints that it has scored, so later steps would be wasted.
     training["max_steps"] = steps - steps % training["eval_frequency"]
 
 
@@ -147,8 +152,8 @@ def _score(nlp: Language, verifier: ClaimVerifier, rows: Sequence[Row]) -> dict[
     docs = nlp.pipe(make_doc(nlp, row) for row in rows)
     pairs = [(doc._.claim_gold.label, doc._.veracity) for doc in docs]
     outcomes = [
-        (found.score, match_label(label, verifier.labels) == found.label)
-        for label, found in pairs
+        (veracity.score, match_label(label, verifier.labels) == veracity.label)
+        for label, veracity in pairs
     ]
     error = calibration_error(*zip(*outcomes, strict=True))
     return {**score_verdicts(pairs, verifier.labels), "calibration_error": error}

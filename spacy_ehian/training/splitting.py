@@ -15,6 +15,7 @@ _DEV_SHARE = 0.2
 def read_parts(
     file: ClaimFile, dev_file: ClaimFile | None, seed: int, say: Callable[[str], None]
 ) -> tuple[list[Row], list[Row]]:
+    """Give the train and dev rows. Without a dev file, a share of `file` is held out."""
     rows = _labelled(file, say)
     if len({meaning_of(row.label) for row in rows}) < 2:
         raise ValueError(
@@ -46,12 +47,12 @@ def _split(rows: Sequence[Row], rng: Random) -> tuple[list[Row], list[Row]]:
     labels = defaultdict(set)
     for row in rows:
         labels[claim_key(row.claim)].add(meaning_of(row.label))
-    alike = defaultdict(list)
-    for key, own in sorted(labels.items()):
-        alike[frozenset(own)].append(key)
+    by_labels = defaultdict(list)
+    for key, claim_labels in sorted(labels.items()):
+        by_labels[frozenset(claim_labels)].append(key)
     held = {
         key
-        for keys in alike.values()
+        for keys in by_labels.values()
         for key in rng.sample(keys, round(_DEV_SHARE * len(keys)))
     }
     return (
@@ -61,6 +62,7 @@ def _split(rows: Sequence[Row], rng: Random) -> tuple[list[Row], list[Row]]:
 
 
 def _check_dev(train: Sequence[Row], dev: Sequence[Row]) -> None:
+    """Refuse a dev row whose claim is also in training, or whose label is not."""
     seen = {claim_key(row.claim): row for row in reversed(train)}
     labels = {meaning_of(row.label): row.label for row in train}
     for row in dev:

@@ -62,7 +62,7 @@ def test_it_overfits_saves_and_loads(trained, system, tmp_path):
 @pytest.mark.parametrize("system", SYSTEMS)
 def test_the_order_of_articles_does_not_matter(trained, system):
     articles = [article for row in ROWS[:3] for article in row["articles"]]
-    one, other = (verify(trained(system), CLAIM, own) for own in (articles, articles[::-1]))
+    one, other = (verify(trained(system), CLAIM, order) for order in (articles, articles[::-1]))
     assert_close(one._.veracity, other._.veracity)
 
 

@@ -45,8 +45,8 @@ def test_a_set_is_scored_within_its_own_labels():
 def test_replies_are_ranked_against_chance(nlp):
     stances = ["comment", "deny", "support"]
     docs = [
-        claim(nlp, "x", [{"text": "y", "stance": s} for s in own])
-        for own in (stances, ["deny"])
+        claim(nlp, "x", [{"text": "y", "stance": s} for s in thread])
+        for thread in (stances, ["deny"])
     ]
     docs[0]._.evidence = [{"article": 1, "score": 0.7}, {"article": 0, "score": 0.2}]
     chance = (1 + 1 / math.log2(3) + 1 / 2) / 3

@@ -66,8 +66,8 @@ def block(layer, q, k, v):
 
 
 def self_attention(layer, x):
-    for each in layer.blocks:
-        x = block(each, x, x, x)
+    for layer_block in layer.blocks:
+        x = block(layer_block, x, x, x)
     return x
 
 
@@ -225,10 +225,10 @@ def reference_pass(network, part, weights):
 
     claim, articles = embed(part[0][0]), [embed(pair[1]) for pair in part]
     sources = [pair[2].numpy() for pair in part]
-    own = [evidence(claim, *pair) for pair in zip(articles, sources, strict=True)]
+    by_article = [evidence(claim, *pair) for pair in zip(articles, sources, strict=True)]
     o_c, e_avg = evidence(claim, average(articles, weights), np.average(sources, 0, weights))
-    g = [block(network.global_interaction, o_c, e, e_avg[: len(e)]) for _, e in own]
-    return [e for _, e in own], g, block(network.global_interaction, o_c, e_avg, e_avg)
+    g = [block(network.global_interaction, o_c, e, e_avg[: len(e)]) for _, e in by_article]
+    return [e for _, e in by_article], g, block(network.global_interaction, o_c, e_avg, e_avg)
 
 
 def test_global_interaction_and_the_papers_task_layer():
@@ -236,9 +236,11 @@ def test_global_interaction_and_the_papers_task_layer():
     evidence, g, g_all = reference_pass(network, part, [1, 1, 1])
     task = network.task
     mean, variance = task.standardize.mean.normal_(), task.standardize.variance.uniform_()
-    own = [np.concatenate([pool(task.passage_score, e[6:]), e[6:].max(0)]) for e in evidence]
-    own = (np.array(own) - mean.numpy()) / np.sqrt(variance.numpy() + 0.01)
-    articles = np.hstack([[pool(task.claim_score, x) for x in g], own])
+    passages = [
+        np.concatenate([pool(task.passage_score, e[6:]), e[6:].max(0)]) for e in evidence
+    ]
+    passages = (np.array(passages) - mean.numpy()) / np.sqrt(variance.numpy() + 0.01)
+    articles = np.hstack([[pool(task.claim_score, x) for x in g], passages])
     pooled = pool(task.article_score, articles)
     features = np.concatenate([pooled, pool(task.claim_score, g_all)])
     check(network(make_batch(part)).probs[0], softmax(linear(task.classifier, features)))

@@ -183,7 +183,9 @@ def test_limits_of_a_workbook(tmp_path, monkeypatch, limit):
     st.lists(st.sampled_from(["", "a|b", "x\r\ny", '"', "# 1", None]), min_size=1, max_size=9)
 )
 def test_every_row_is_named_as_a_spreadsheet_numbers_it(tmp_path_factory, notes):
-    rows = [[] if x is None else [f"Row{n}x", n, x] for n, x in enumerate([*notes, ""], 2)]
+    rows = [
+        [] if note is None else [f"Row{n}x", n, note] for n, note in enumerate([*notes, ""], 2)
+    ]
     path = tmp_path_factory.mktemp("rows") / "a.csv"
     page = read_page(save_csv(path, [["Name", "Number", "Note"], *rows]))
     assert all(origin_of(page, row[0])["row"] == row[1] for row in rows if row)

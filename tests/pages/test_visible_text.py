@@ -37,7 +37,9 @@ def check(tmp_path_factory, nodes, leaf, wrap, save):
             expected.extend([sentence] * is_seen)
             return leaf(sentence)
         (is_visible, template), children = node
-        return wrap(template, "".join(write(x, is_seen and is_visible) for x in children))
+        return wrap(
+            template, "".join(write(child, is_seen and is_visible) for child in children)
+        )
 
     body = "".join(write(node, True) for node in ["", *nodes, ""])
     found = " ".join(statements(read_page(save(tmp_path_factory.mktemp("page"), body))))

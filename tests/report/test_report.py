@@ -117,7 +117,10 @@ def test_a_source_is_rated_not_rated_or_not_known():
         articles = [BRIDGE, HARBOUR, RUMOUR, {"text": "Red.", "credibility": 0.5}]
         found = statement("supported", supports={0: "Work began", 1: "The board"})
         stored = gather([judged("A claim.", articles, found)], table)["articles"]
-        return [each.get("credibility", each.get("unrated") and "not rated") for each in stored]
+        return [
+            article.get("credibility", article.get("unrated") and "not rated")
+            for article in stored
+        ]
 
     assert ratings(TABLE) == [0.8, "not rated", 0.1, 0.5]
     assert ratings(None) == [0.8, "not rated", None, 0.5]

@@ -209,7 +209,7 @@ def test_print_has_all_that_was_filtered_and_nothing_else(show):
     claims = [abstained(f"Filler {n}.", [], "no_articles", id=n) for n in range(60)]
     page = show([*claims, *queue()], "#hide=supported")
     pages = PdfReader(io.BytesIO(page.pdf())).pages
-    printed = "".join("".join(each.extract_text().split()) for each in pages)
+    printed = "".join("".join(sheet.extract_text().split()) for sheet in pages)
     for words in (
         "66 of 67 claims",
         "not supported",
@@ -264,7 +264,7 @@ def test_each_corrected_statement_is_a_line_that_stands_alone(show, tmp_path):
         wait_for(lambda n=number: page.text(".panel .id") == f"Statement {n} of 9")
         page.select(".change", label) if label else page.click(".confirm")
     ferry, begun, opened, row = rows = downloaded_rows(page, tmp_path)
-    assert [each.label for each in rows] == ["refuted", "unverified", "refuted", "refuted"]
+    assert [row.label for row in rows] == ["refuted", "unverified", "refuted", "refuted"]
     assert list(map(gold_parts, rows)) == [
         [("The ferry has run on **batteries** since April [2].", "refuted")],
         [("The Harlow bridge was begun in 1929.", "no_statement")],
@@ -274,7 +274,9 @@ def test_each_corrected_statement_is_a_line_that_stands_alone(show, tmp_path):
     assert ferry.claim.startswith("The valley 🏞 this year\n\n")
     assert opened.claim.startswith("The bridge\n\nThe Harlow bridge was begun in 1929.\n\n")
     assert "These are the towns:" in row.claim
-    assert [each["text"] for each in row.articles] == [each["text"] for each in ARTICLES]
+    assert [article["text"] for article in row.articles] == [
+        article["text"] for article in ARTICLES
+    ]
     # The mixed sentence before it would make the line's label untrue of its claim.
     assert "Fares have doubled." in begun.info["question"]
     assert "Fares" not in begun.claim

@@ -37,7 +37,9 @@ def test_the_recovered_ratings_are_the_published_ones():
     with (SHARED_DATA / "popat/politifact/six_way_labels.tsv").open() as file:
         expected = dict(csv.reader(file, delimiter="\t"))
     assert sum(expected[key] != rating for key, rating in found.items()) <= 1
-    assert all(THREE_CLASSES[expected[key]] == THREE_CLASSES[x] for key, x in found.items())
+    assert all(
+        THREE_CLASSES[expected[key]] == THREE_CLASSES[rating] for key, rating in found.items()
+    )
 
 
 @needs_data
@@ -47,7 +49,7 @@ def test_no_event_of_rumoureval_is_both_trained_and_tested_on():
     for parts in folds:
         tested = {record["event"] for record in parts["test"]}
         assert tested.isdisjoint(record["event"] for record in parts["train"] + parts["dev"])
-        texts = [{record["claim"] for record in own} for own in parts.values()]
+        texts = [{record["claim"] for record in records} for records in parts.values()]
         assert all(one.isdisjoint(other) for one, other in combinations(texts, 2))
 
 

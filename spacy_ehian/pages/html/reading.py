@@ -24,7 +24,7 @@ _MAX_ADDRESSES = 20
 
 
 def read_html(path: Path, encoding: str) -> Page:
-    """The page's encoding is found as a browser finds it, so `encoding` is not needed."""
+    """Read a page. Its encoding is found as a browser finds it, so `encoding` is unused."""
     content = path.read_bytes()
     encoding, html = html_to_unicode(None, content)
     tree = parse_html(html)

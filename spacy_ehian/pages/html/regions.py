@@ -65,7 +65,10 @@ class Layout:
     def region_of(
         self, node: LexborNode, tag: str, attributes: Attributes, parent: Region, has_text: bool
     ) -> Region:
-        """has_text: Whether any of the main text has come before this block."""
+        """Decide which region a block element belongs to.
+
+        has_text: Whether any of the main text has come before this block.
+        """
         names, role = _class_names(tag, attributes), attributes.get("role")
         holds_title = node.mem_id in self._around_title
         holds_text = holds_title or node.mem_id in self._around_text
@@ -126,10 +129,10 @@ def _fullest(scope: LexborNode) -> list[LexborNode]:
 
 
 def _ancestors(nodes: list[LexborNode]) -> set[int]:
-    found = set()
+    ids = set()
     for start in nodes:
         node: LexborNode | None = start
         while node is not None:
-            found.add(node.mem_id)
+            ids.add(node.mem_id)
             node = node.parent
-    return found
+    return ids

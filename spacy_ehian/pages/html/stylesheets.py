@@ -34,7 +34,10 @@ _NAME = re.compile(r"[\w-]+")
 
 
 class Cascade:
-    """folder: Where the page was saved, with any stylesheets beside it."""
+    """The CSS properties that a page's stylesheets and inline styles give each element.
+
+    folder: Where the page was saved, with any stylesheets beside it.
+    """
 
     def __init__(self, tree: LexborHTMLParser, folder: Path | None) -> None:
         sheets = list(_find_sheets(tree, folder))
@@ -49,14 +52,14 @@ class Cascade:
     def properties(self, node: LexborNode, style: str | None) -> Properties:
         """Give what is declared for an element itself. Nothing here is inherited."""
         declared = self._declared.get(node.mem_id, {})
-        found = {name: value for name, (_, value) in declared.items()}
+        values = {name: value for name, (_, value) in declared.items()}
         if style and style not in self._inline:
             _check_size(len(style))
             self._inline[style] = list(_declarations(style))
         for name, value, is_important in self._inline[style] if style else ():
             if is_important or name not in declared or not declared[name][0][0]:
-                found[name] = value
-        return found
+                values[name] = value
+        return values
 
     def _apply(self, tree: LexborHTMLParser, rules: list[Any]) -> None:
         nodes = tree.css("*") if rules else []

@@ -37,7 +37,10 @@ class _Entered(NamedTuple):
 
 
 class Walker:
-    """layout: Finds the page's furniture. Without it, the whole page is the main text."""
+    """Gathers the visible text of a page into blocks.
+
+    layout: Finds menus, sidebars and the like. Without it, the whole page is the main text.
+    """
 
     def __init__(self, screen: Screen, layout: Layout | None) -> None:
         self._screen, self._layout = screen, layout

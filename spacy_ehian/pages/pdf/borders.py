@@ -24,7 +24,9 @@ def split_at_borders(lines: list[Line]) -> list[list[Line]]:
     space = min(max(gaps[len(gaps) // 4] if gaps else 0, _SPACE_RANGE[0]), _SPACE_RANGE[1])
     width = max(line.right for line in lines) - min(line.left for line in lines)
     is_prose = [_is_line_of_prose(line, width) for line in lines]
-    starts = [set(() if is_prose[n] else _wide_gaps(x, space)) for n, x in enumerate(lines)]
+    starts = [
+        set(() if is_prose[n] else _wide_gaps(line, space)) for n, line in enumerate(lines)
+    ]
     for number, (above, line) in enumerate(pairwise(lines), 1):
         # The last line of a paragraph may line up with the table below it by chance.
         if not (starts[number - 1] or starts[number]) and not above.has_stop:
@@ -35,7 +37,10 @@ def split_at_borders(lines: list[Line]) -> list[list[Line]]:
 
 
 def _is_line_of_prose(line: Line, width: float) -> bool:
-    """A justified line may have wide spaces, but they are all about as wide."""
+    """Say whether a line is running text, rather than a row of a table.
+
+    A justified line may have wide spaces, but they are all about as wide.
+    """
     gaps = [gap for gap in line.gaps if gap > 0.1]
     n_lower_case = sum(word.text[0].islower() for word in line.words)
     is_sentence = len(gaps) >= 3 and 2 * n_lower_case >= len(line.words)
@@ -59,7 +64,10 @@ def _wide_gaps(line: Line, space: float) -> Iterator[int]:
 def _aligned_gaps(
     lines: list[Line], is_prose: list[bool], wide: list[set[int]], space: float
 ) -> Iterator[Border]:
-    """The widest cells of two columns may be a space apart, but line up with the rest."""
+    """Yield the gaps that line up with gaps in nearby lines.
+
+    The widest cells of two columns may be a space apart, but line up with the rest.
+    """
     aligned: dict[tuple[str, int], list[list[Border]]] = defaultdict(list)
     for number, line in (pair for pair in enumerate(lines) if not is_prose[pair[0]]):
         for index, (word, gap) in enumerate(zip(line.words[1:], line.gaps, strict=True), 1):
@@ -75,7 +83,9 @@ def _aligned_gaps(
             is_roomy = all(lines[n].gaps[index - 1] > 1.3 * space for n, index in chain)
             if (is_roomy and len(chain) > 2) or any(index in wide[n] for n, index in chain):
                 is_sure = is_roomy or side == "left"
-                yield from (x for x in chain if is_sure or _is_whole_number(lines, x))
+                yield from (
+                    border for border in chain if is_sure or _is_whole_number(lines, border)
+                )
 
 
 def _is_whole_number(lines: list[Line], border: Border) -> bool:

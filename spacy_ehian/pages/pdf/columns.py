@@ -45,12 +45,14 @@ def _splits(lines: list[Line], rules: Sequence[Box]) -> Iterator[_Split]:
     starts = Counter(round(p.left) for line in lines for p in line.pieces if p.left > margin)
     for start, _ in starts.most_common(_MAX_GUTTERS_TRIED):
         gutter, first = start - 2, 0
-        is_clear = (not any(p.left < gutter < p.right + 2 for p in x.pieces) for x in lines)
+        is_clear = (
+            not any(p.left < gutter < p.right + 2 for p in line.pieces) for line in lines
+        )
         for clear, group in groupby(is_clear):
             end = first + len(list(group))
             run = _Split(first, end, gutter)
-            if clear and end - first > 1 and (found := _find_columns(lines, run, rules)):
-                yield found
+            if clear and end - first > 1 and (split := _find_columns(lines, run, rules)):
+                yield split
             first = end
 
 
@@ -72,8 +74,8 @@ def _find_columns(lines: list[Line], run: _Split, rules: Sequence[Box]) -> _Spli
     )
     numbers = max(pairs, key=len, default=set())
     if len(numbers) > _MAX_CELL_LINES or (numbers and len(visits) <= 3):
-        found = run if len(visits) <= 3 else _Split(min(numbers), max(numbers) + 1, run.gutter)
-        sides = _sides(lines, found)
+        split = run if len(visits) <= 3 else _Split(min(numbers), max(numbers) + 1, run.gutter)
+        sides = _sides(lines, split)
         shorter, longer = sorted(sides, key=len)
         if len(shorter) > 1:
             is_prose = any(_is_wordy(side) or _flows(side) for side in sides)
@@ -81,7 +83,7 @@ def _find_columns(lines: list[Line], run: _Split, rules: Sequence[Box]) -> _Spli
             # A text may end on the first line of its last column.
             is_at_top = bool(shorter) and shorter[0].baseline < longer[0].baseline + 1
             is_prose = is_at_top and len(longer) > 3 and _is_wordy(shorter) and _flows(longer)
-        return _trim(lines, found) if is_prose else None
+        return _trim(lines, split) if is_prose else None
     # Some programs draw each line across all the columns.
     is_line_by_line = len(visits) > 1.3 * (run.end - run.first)
     return run if is_line_by_line and all(map(_flows, _sides(lines, run))) else None

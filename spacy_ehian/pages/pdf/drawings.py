@@ -51,7 +51,7 @@ class Drawings:
 
 
 def find_drawings(page: pdfium.PdfPage, direction: Direction) -> Drawings:
-    found = Drawings()
+    drawings = Drawings()
     count, get = api.FPDFPage_CountObjects, api.FPDFPage_GetObject
     objects = (get(page.raw, index) for index in range(count(page.raw)))
     for drawn, kind, matrix in _shapes(objects, pdfium.PdfMatrix()):
@@ -63,14 +63,14 @@ def find_drawings(page: pdfium.PdfPage, direction: Direction) -> Drawings:
         if kind == api.FPDF_PAGEOBJ_IMAGE:
             columns, rows = c_uint(), c_uint()
             api.FPDFImageObj_GetImagePixelSize(drawn, columns, rows)
-            found.n_pixels += columns.value * rows.value
-            found.picture_area += width * height
+            drawings.n_pixels += columns.value * rows.value
+            drawings.picture_area += width * height
         elif height <= _MAX_RULE_POINTS and width > 1.5 * height:
-            found.rules.append(box)
+            drawings.rules.append(box)
         elif _BULLET_POINTS[0] < width < _BULLET_POINTS[1] and abs(width - height) < 0.5:
-            found.bullets.append(box)
-    found.rules.sort(key=lambda rule: rule.middle)
-    return found
+            drawings.bullets.append(box)
+    drawings.rules.sort(key=lambda rule: rule.middle)
+    return drawings
 
 
 def _shapes(objects: Iterator[Any], matrix: Any) -> Iterator[tuple[Any, int, Any]]:

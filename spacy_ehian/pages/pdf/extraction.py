@@ -121,7 +121,7 @@ def _annotation_kinds(page: pdfium.PdfPage) -> Iterator[int]:
 
 
 def _read_page(page: pdfium.PdfPage, text: PageText) -> PageWords:
-    """An error's message goes on from the page's number."""
+    """Read one page. The caller puts "Page N" before the message of any error."""
     if text.n_chars > MAX_PAGE_CHARS:
         raise ValueError(f"is past the limit of {MAX_PAGE_CHARS:,} characters on a page.")
     words = [word for word in text.words() if word.text.strip()]
@@ -160,7 +160,7 @@ def _visible(
 
 
 def _check_readable(words: list[Word]) -> None:
-    """A symbol that stands alone is kept as a mark of its absence. A word must be whole."""
+    """Refuse a page whose words have unreadable letters. A lone unreadable symbol is kept."""
     unreadable = [word for word in words if UNREADABLE in word.text]
     broken = [word.text for word in unreadable if _BROKEN_WORD.search(word.text)]
     n_long = sum(3 * UNREADABLE in word.text for word in unreadable)
@@ -183,7 +183,7 @@ def _without_leaders(words: list[Word]) -> list[Word]:
 
 
 def _drawn_bullets(words: list[Word], dots: list[Box]) -> Iterator[Word]:
-    """A browser draws a list's bullets as shapes."""
+    """Yield a bullet for each dot drawn before a word, as a browser draws a list's."""
     for dot in dots:
         for word in words:
             is_level = 0 < word.baseline - dot.middle < 0.6 * word.size

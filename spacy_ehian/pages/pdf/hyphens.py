@@ -14,7 +14,10 @@ _NEEDS_NO_SPACE = re.compile(r"[\u3000-\u30ff\u4e00-\u9fff\uff00-\uffef]\Z|\S[â€
 
 
 class Joiner:
-    """lines: The whole document, whose other words show how a broken one is spelled."""
+    """Joins lines, and decides whether a hyphen at the end of one belongs to its word.
+
+    lines: The whole document, whose other words show how a broken one is spelled.
+    """
 
     def __init__(self, lines: Iterable[Line]) -> None:
         self._words: set[str] = set()
@@ -54,7 +57,9 @@ class Joiner:
         if not (first[-1].islower() and second[0].islower()):
             return not (first.isalpha() and (first + second).isupper() and second.isalpha())
         first, second = first.lower(), second.lower()
-        are_words = all(len(x) >= _MIN_PART_CHARS and x in self._words for x in (first, second))
+        are_words = all(
+            len(part) >= _MIN_PART_CHARS and part in self._words for part in (first, second)
+        )
         # Typesetters break a word that has a hyphen only at that hyphen.
         has_hyphen = "-" in first + second or f"{first}-{second}" in self._words
         return has_hyphen or (are_words and not self._breaks_words)

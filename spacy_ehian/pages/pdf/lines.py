@@ -68,7 +68,10 @@ class Line:
         return [(b.left - a.right) / _smaller_size(a, b) for a, b in pairwise(self.words)]
 
     def split(self, starts: Iterable[int]) -> list["Line"]:
-        """starts: The indexes of the words that start a new part."""
+        """Cut the line into parts.
+
+        starts: The indexes of the words that start a new part.
+        """
         cuts = [0, *sorted(starts), len(self.words)]
         return [Line(self.words[a:b]) for a, b in pairwise(cuts)] if cuts[2:] else [self]
 
@@ -94,7 +97,10 @@ def continues(line: Line, following: Line) -> bool:
 
 
 def _smaller_size(first: Word, second: Word) -> float:
-    """A heading may stand beside the next column. A raised word has its base's spaces."""
+    """Give the font size by which the gap between two words is measured.
+
+    A heading may stand beside the next column. A raised word has its base's spaces.
+    """
     is_plain = first.style is second.style is Style.PLAIN
     return (min if is_plain else max)(first.size, second.size)
 
@@ -113,7 +119,7 @@ def _mark_scripts(words: list[Word]) -> list[Word]:
 
 
 def _may_be_label(word: Word, following: Word) -> bool:
-    """A footnote's label has its base after it."""
+    """Say whether a word could be a footnote's label, which stands just before its text."""
     is_word = word.text.isalpha() and len(word.text) > 1
     return not is_word and following.left - word.right < 1.5 * word.size
 

@@ -74,7 +74,10 @@ def find_passages(
 
 
 def _starts_paragraph(line: Line, above: list[Line], right: float, body: Body) -> bool:
-    """A line with no full stop goes on in the next, unless the layout plainly parts them."""
+    """Say whether a line starts a new paragraph after the lines above it.
+
+    A line with no full stop goes on in the next, unless the layout plainly parts them.
+    """
     last, first_word = above[-1], line.words[0]
     step = (line.baseline - last.baseline) / line.size
     is_lower_case = line.text[:1].islower()

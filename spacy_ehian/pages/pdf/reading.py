@@ -27,10 +27,14 @@ def read_pdf(path: Path, encoding: str) -> Page:
     lines = [find_lines(page.words) for page in pages]
     lines = without_margins(lines, [page.bounds for page in pages], measure_body(lines).size)
     columns = [
-        find_regions(found, page.rules) for found, page in zip(lines, pages, strict=True)
+        find_regions(page_lines, page.rules)
+        for page_lines, page in zip(lines, pages, strict=True)
     ]
     in_order = [region for regions in columns for region in regions]
-    body, joiner = measure_body(in_order), Joiner(x for region in in_order for x in region)
+    body, joiner = (
+        measure_body(in_order),
+        Joiner(line for region in in_order for line in region),
+    )
     contents = [
         [
             list(find_passages(find_tables(region, page.rules, joiner), region, body, joiner))

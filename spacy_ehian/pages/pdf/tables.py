@@ -47,7 +47,7 @@ def find_tables(
         end = _end_of_table(lines, parts, start)
         columns = _find_columns(parts[start:end]) if end - start > 1 else []
         if len(columns) > 1 and not _is_prose(lines[start:end], parts[start:end], columns):
-            pieces = [_split_at_columns(found, columns) for found in parts[start:end]]
+            pieces = [_split_at_columns(line_parts, columns) for line_parts in parts[start:end]]
             yield Grid(_rows(_find_cells(pieces, columns, rules), columns, joiner))
         else:
             yield from lines[start:end]
@@ -80,7 +80,10 @@ def _end_of_table(lines: list[Line], parts: list[list[Line]], start: int) -> int
 
 
 def _is_prose(lines: list[Line], parts: list[list[Line]], columns: list[_Column]) -> bool:
-    """The stretched spaces of justified text may line up by chance."""
+    """Say whether lines that seem to form a table are really running text.
+
+    The stretched spaces of justified text may line up by chance.
+    """
     n_spanning = sum(
         any(len(_columns_under(piece, columns)) > 1 for piece in pieces) for pieces in parts[1:]
     )
@@ -136,9 +139,9 @@ def _split_at_columns(pieces: list[Line], columns: list[_Column]) -> list[Line]:
 
 
 def _columns_under(piece: Line, columns: list[_Column]) -> range:
-    found = [index for index, column in enumerate(columns) if _overlaps(piece, column)]
-    found = found or [min(range(len(columns)), key=lambda i: _distance(piece, columns[i]))]
-    return range(found[0], found[-1] + 1)
+    indexes = [index for index, column in enumerate(columns) if _overlaps(piece, column)]
+    indexes = indexes or [min(range(len(columns)), key=lambda i: _distance(piece, columns[i]))]
+    return range(indexes[0], indexes[-1] + 1)
 
 
 def _distance(piece: Line, column: _Column) -> float:
@@ -215,7 +218,9 @@ def _spread_group_names(groups: list[list[_Cell]], columns: list[_Column]) -> No
         return
     names = [cell for cell in groups[0] if cell.columns.start > 0]
     below = [cell for cell in groups[1] if cell.columns.start > 0]
-    has_values = any(is_number(x.lines[0].runs) and not is_year(x.lines[0].runs) for x in below)
+    has_values = any(
+        is_number(cell.lines[0].runs) and not is_year(cell.lines[0].runs) for cell in below
+    )
     if has_values or not 0 < len(names) < len(below):
         return
     spans: dict[int, list[int]] = {}

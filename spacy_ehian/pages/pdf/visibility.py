@@ -63,7 +63,10 @@ def _inner_corners(word: Word) -> tuple[tuple[float, float], ...]:
 
 
 def without_struck(words: list[Word], rules: Sequence[Box], text: PageText) -> Iterator[Word]:
-    """rules: In order from the top of the page."""
+    """Yield the words, without the parts that a drawn line strikes out.
+
+    rules: In order from the top of the page.
+    """
     middles = [rule.middle for rule in rules]
     crossing = {word.start: _rules_through(word, rules, middles) for word in words}
     covered: dict[Box, float] = defaultdict(float)
@@ -77,13 +80,15 @@ def without_struck(words: list[Word], rules: Sequence[Box], text: PageText) -> I
 
 
 def _rules_through(word: Word, rules: Sequence[Box], middles: list[float]) -> list[Box]:
-    first, last = (bisect_left(middles, word.baseline - word.size * x) for x in (0.45, 0.15))
+    first, last = (
+        bisect_left(middles, word.baseline - word.size * height) for height in (0.45, 0.15)
+    )
     near = rules[first : min(last, first + 200)]
     return [rule for rule in near if rule.left < word.right and rule.right > word.left]
 
 
 def _unstruck_parts(word: Word, strikes: list[Box], text: PageText) -> Iterator[Word]:
-    """A tracked change may strike out a part of a word."""
+    """Yield what is left of a word, since a tracked change may strike only a part of it."""
 
     def is_struck(index: int) -> bool:
         centre = sum(text.edges(index, word.direction)) / 2

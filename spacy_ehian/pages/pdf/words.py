@@ -52,7 +52,7 @@ class PageText:
         self._font = create_string_buffer(256)
 
     def words(self) -> Iterator[Word]:
-        """A word ends at a space, and where the baseline moves, as it does for a power."""
+        """Yield the words. One ends at a space, or where the baseline moves, as for a power."""
         raw, x, y = self._raw, self._x, self._y
         get_code, get_origin = api.FPDFText_GetUnicode, api.FPDFText_GetCharOrigin
         start, last_x, last_y = 0, 0.0, 0.0
@@ -100,7 +100,10 @@ class PageText:
         return box.bottom * direction[1], box.top * direction[1]
 
     def is_ocr_layer(self, word: Word) -> bool:
-        """Text recognition lays invisible text over the picture of a page."""
+        """Say whether a word is drawn invisibly.
+
+        Text recognition lays invisible text over the picture of a page.
+        """
         drawn = api.FPDFText_GetTextObject(self._raw, word.start)
         return api.FPDFTextObj_GetTextRenderMode(drawn) == api.FPDF_TEXTRENDERMODE_INVISIBLE
 

@@ -1,1 +1,1 @@
-"""The paper's EHIAN and the baselines in a pipeline: a passage for each part and article."""
+"""Run the paper's EHIAN and the baselines, which are all classifiers, in a pipeline."""

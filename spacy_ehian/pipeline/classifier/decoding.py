@@ -15,11 +15,13 @@ from ..verdicts import Annotation, PartVerdict, make_evidence, make_questioned
 from ..words import SCORE_DIGITS, Floats, ScoredSpan, score_words, top_words
 
 _MAX_SENTENCES_PER_ARTICLE = 3
-# A further sentence is shown if it scores this share of its article's best.
+# A sentence is evidence if it scores at least this share of its article's best sentence.
 _MIN_SENTENCE_SHARE = 0.6
 
 
 class PassageScores(NamedTuple):
+    """What the network gave one passage. The `_tokens` fields hold offsets and attention."""
+
     passage: Passage
     weight: float
     sentence_logits: Floats
@@ -27,7 +29,7 @@ class PassageScores(NamedTuple):
     passage_tokens: tuple[Offsets, Floats]
 
     def best_sentences(self) -> Iterator[tuple[Sentence, float, float]]:
-        """Yield sentences, each with its probability, and that as a share of the best one's."""
+        """Yield the best sentences, each with its probability and its share of the top one."""
         log_probs = -np.logaddexp(0, -self.sentence_logits)
         shares = np.exp(log_probs - log_probs.max()).round(SCORE_DIGITS)
         for i in np.argsort(-shares, kind="stable")[:_MAX_SENTENCES_PER_ARTICLE]:
@@ -50,25 +52,25 @@ def decode_parts(scores: Scores[Part]) -> Iterator[PartVerdict]:
     output, passages = scores.output, score_passages(scores)
     sentence_weights = _as_array(output.claim_sentence_weights)
     for row, (part, probs) in enumerate(zip(scores.inputs, output.probs.cpu(), strict=True)):
-        found = list(islice(passages, len(part.passages)))
+        part_passages = list(islice(passages, len(part.passages)))
         evidence = [
-            each.evidence(sentence, each.weight * share, None)
-            for each in found
-            for sentence, _, share in each.best_sentences()
+            passage.evidence(sentence, passage.weight * share, None)
+            for passage in part_passages
+            for sentence, _, share in passage.best_sentences()
             if share >= _MIN_SENTENCE_SHARE
         ]
         salient: list[ScoredSpan] = []
         if sentence_weights is not None:
             weighted = zip(part.sentences, sentence_weights[row], strict=False)
             salient = [ScoredSpan(*span, float(weight)) for span, weight in weighted]
-        elif found:
-            strongest = max(found, key=lambda each: each.weight)
+        elif part_passages:
+            strongest = max(part_passages, key=lambda passage: passage.weight)
             salient = in_claim(part, top_words(strongest.claim_words(part), part.text))
         yield PartVerdict(part.span, probs, evidence, make_questioned(salient, "salient", 1))
 
 
 def score_passages(scores: Scores[Part]) -> Iterator[PassageScores]:
-    """Yield nothing for a network that has no attention."""
+    """Yield each passage's scores, or nothing if the network has no attention."""
     output = scores.output
     fields = "passage_weights", "sentence_logits", "claim_attention", "passage_attention"
     weights, sentences, claims, attention = (
@@ -86,6 +88,7 @@ def score_passages(scores: Scores[Part]) -> Iterator[PassageScores]:
 
 
 def in_claim(part: Part, spans: list[ScoredSpan]) -> list[ScoredSpan]:
+    """Move spans from a part's text, which may start with context, to the claim's text."""
     return [span.shifted(part.span.start - part.offset) for span in spans]
 
 

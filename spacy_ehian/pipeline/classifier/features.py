@@ -21,21 +21,29 @@ from ..words import last_chars
 def make_batch(
     parts: Sequence[Part],
     encoding: Encoding,
-    known: Vocabulary,
+    vocabulary: Vocabulary,
     ngrams: NgramModel,
     facts: SourceFacts | None,
     marks_matches: bool,
     device: torch.device,
 ) -> Batch:
+    """Make the network's input from the parts and their encoded passages.
+
+    facts: The tables for the source vectors, or None to leave those vectors at zero.
+    marks_matches: Whether to mark the tokens whose word is in both texts of a pair.
+    """
     pairs = [(part, passage) for part in parts for passage in part.passages]
     rows = list(zip(pairs, encoding.claim_offsets, encoding.passage_offsets, strict=True))
     sentence_ids = _sentence_ids(
-        [([s.offset for s in passage.sentences], own) for (_, passage), _, own in rows]
+        [
+            ([s.offset for s in passage.sentences], token_offsets)
+            for (_, passage), _, token_offsets in rows
+        ]
     )
     claim_sentence_ids = _sentence_ids(
         [
-            ([part.offset + s.start - part.span.start for s in part.sentences], own)
-            for (part, passage), own, _ in rows
+            ([part.offset + s.start - part.span.start for s in part.sentences], token_offsets)
+            for (part, passage), token_offsets, _ in rows
             if passage is part.passages[0]
         ]
     )
@@ -68,14 +76,16 @@ def make_batch(
         summaries=None if encoding.summaries is None else encoding.summaries.to(device),
         stances=None if encoding.stances is None else encoding.stances.to(device),
         claim_sentence_ids=tensor(claim_sentence_ids),
-        domains=tensor([known.domains.get(name, 0) for x in parts for name in domains_of(x)]),
-        speakers=tensor([known.speakers.get(speaker_of(part), 0) for part in parts]),
+        domains=tensor(
+            [vocabulary.domains.get(name, 0) for part in parts for name in domains_of(part)]
+        ),
+        speakers=tensor([vocabulary.speakers.get(speaker_of(part), 0) for part in parts]),
         ngram_logits=tensor(ngrams.logits(parts), torch.float32) if ngrams.weights else None,
     )
 
 
 def shared_chars(text: str, other: str) -> NDArray[np.bool_]:
-    """For each character, whether its word is in the other text."""
+    """Say for each character of `text` whether its word is also in `other`."""
     terms = find_terms(other)
     shared = np.zeros(len(text), dtype=bool)
     for word in WORD.finditer(text):
@@ -84,7 +94,10 @@ def shared_chars(text: str, other: str) -> NDArray[np.bool_]:
 
 
 def _sentence_ids(texts: list[tuple[list[int], Offsets]]) -> Offsets:
-    """texts: For each, where its sentences start, and its tokens."""
+    """Give each token's sentence number, or -1 for padding and for tokens before the first.
+
+    texts: For each text, the starts of its sentences and the offsets of its tokens.
+    """
     ids = np.full((len(texts), max(1, *(len(offsets) for _, offsets in texts))), -1)
     for row, (starts, offsets) in zip(ids, texts, strict=True):
         row[: len(offsets)] = np.searchsorted(starts, last_chars(offsets), side="right") - 1

@@ -1,4 +1,4 @@
-"""The thinc model of a classifier, which gives a claim any labels and ranks by attention."""
+"""The thinc model of a classifier, which learns any labels and ranks evidence by attention."""
 
 import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -26,8 +26,8 @@ from ..verdicts import PartVerdict
 from .decoding import decode_parts
 from .features import make_batch
 
-# Stands in for the articles of a system that reads none.
-_BLANK = Article(0, "", "", None, UNKNOWN_CREDIBILITY)
+# A system that reads no articles gets this empty one, so that every part has a passage.
+_BLANK_ARTICLE = Article(0, "", "", None, UNKNOWN_CREDIBILITY)
 _FLOOR = 1e-12
 
 
@@ -44,7 +44,7 @@ class ClassifierModel(VerifierModel[Part]):
 
     def read_claim(self, claim: Claim) -> Iterable[Part]:
         if not self.reads_articles:
-            claim = replace(claim, articles=(_BLANK,))
+            claim = replace(claim, articles=(_BLANK_ARTICLE,))
         return select_passages(
             claim, self.selector, self.encoder, self.system.reads_whole_claims
         )
@@ -65,7 +65,7 @@ class ClassifierModel(VerifierModel[Part]):
 
     def make_batch(self, inputs: Sequence[Part], encoding: Encoding) -> Any:
         facts = self.facts if self.settings.use_sources else None
-        # An encoder that reads both texts as one is told which words they share.
+        # The network is told which words the texts share if the encoder reads them as one.
         marks_matches = self.reads_stances or encoding.summaries is not None
         device = self.network.temperature.device
         return make_batch(
@@ -79,7 +79,7 @@ class ClassifierModel(VerifierModel[Part]):
         return probs.mean(0)
 
     def loss(self, claims: Sequence[LabelledClaim], scores: Scores[Part]) -> Tensor:
-        """Eq. 13."""
+        """Give the weighted cross-entropy (eq. 13), summed over the claims."""
         output = scores.output
         if output.passage_probs is not None:
             sizes = [len(self.sizes_of(claim.inputs)) for claim in claims]
@@ -120,4 +120,5 @@ class ClassifierModel(VerifierModel[Part]):
 
 
 def _log(probs: Tensor) -> Tensor:
+    """Give log probabilities that are finite and at most 0, and still have a gradient."""
     return ((probs + _FLOOR) / (1 + _FLOOR)).log()
