@@ -15,6 +15,7 @@ import typer
 from spacy_ehian.claim_files.csv_files import write_csv
 from spacy_ehian.claim_files.reading import ClaimFile
 from spacy_ehian.jobs import verifying
+from spacy_ehian.jobs.gate import Gate
 from spacy_ehian.jobs.job import run_job
 from spacy_ehian.jobs.loading import PipelineSpec
 
@@ -45,10 +46,10 @@ def share_of_files(claims: Path, work: Path) -> dict:
     shares = {}
     for suffix in _ROUTES:
         path = work / f"first.{suffix}"
-        run_job(ClaimFile(work / "in.csv"), spec, path, None, resume=False)
+        run_job(ClaimFile(work / "in.csv"), spec, path, None, False, Gate())
         started = time.perf_counter()
         source = ClaimFile(work / "in.csv" if suffix == "html" else path)
-        run_job(source, spec, work / f"second.{suffix}", None, resume=False)
+        run_job(source, spec, work / f"second.{suffix}", None, False, Gate())
         seconds = time.perf_counter() - started
         shares[suffix] = seconds / (seconds + model_seconds)
     return {"claims": len(given), "model_seconds": model_seconds, "share_of_job": shares}

@@ -32,7 +32,7 @@ def train_and_score(run: Run, corpus: Path) -> dict:
     config["paths"].update({part: str(folder / f"{part}.jsonl") for part in ("train", "dev")})
     nlp = init_nlp(config)
     model = find_verifier(nlp).model
-    reading = model.selector, model.encoder.name, model.reads_whole_claims
+    reading = model.selector, model.encoder.name, model.system.reads_whole_claims
     cache = _CACHES.setdefault(reading, TrainingCache(corpus / "states"))
     with TemporaryDirectory(dir=corpus) as work:
         nlp = fit(nlp, Path(work), cache, log=io.StringIO())

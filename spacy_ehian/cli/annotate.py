@@ -78,10 +78,11 @@ def annotate(
         tally = run_job(claims, spec, output, show, resume, gating.gate(), ray)
     counts = ", ".join(f"{n:,} {label}" for label, n in tally.labels.most_common())
     say(f"{f'Wrote {output}' if output else 'Done'}: {counts or 'no verdicts'}.")
-    if tally.n_left_bare:
+    if tally.n_only_own_page:
         say(
-            f"{tally.n_left_bare:,} had no article but the page at their url, which is where "
-            "the claim appeared. If it is the article's address, give --column source=NAME."
+            f"{tally.n_only_own_page:,} had no article but the page at their url, which is "
+            "where the claim appeared. If it is the article's address, give "
+            "--column source=NAME."
         )
     if tally.n_errors:
         say(f"{tally.n_errors:,} could not be verified. The first: {tally.first_error}")

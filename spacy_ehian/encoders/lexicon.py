@@ -37,7 +37,9 @@ class Lexicon:
     @cached_property
     def _table(self) -> Tensor:
         weights = self._weights.items()
-        [table] = (own for name, own in weights if name.endswith("word_embeddings.weight"))
+        [table] = (
+            tensor for name, tensor in weights if name.endswith("word_embeddings.weight")
+        )
         return table
 
     @cached_property

@@ -165,7 +165,7 @@ class PairEncoder(Encoder):
             type_ids = pieces.type_ids if self._has_type_ids else None
             sequences.append(Tokenized(pieces.ids, type_ids, len(in_claim) + 2))
         states, starts, logits = self._read(sequences)
-        kept = np.concatenate([start + own for start, own in zip(starts, rows, strict=True)])
+        kept = np.concatenate([start + row for start, row in zip(starts, rows, strict=True)])
         return Encoding(
             states=states.index_select(0, torch.from_numpy(kept).to(self.device)).float(),
             claim_offsets=claim_offsets,

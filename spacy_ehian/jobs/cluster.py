@@ -33,7 +33,7 @@ def check_address(address: str) -> None:
             "cannot use a ray:// client, so run this on a machine of the cluster."
         )
     if find_spec("ray") is None:
-        raise ValueError('--ray needs Ray. Install it with: pip install "spacy-ehian[ray]"')
+        raise ValueError('--ray needs Ray. In a checkout, run: pip install ".[ray]"')
 
 
 def verify_on_ray(

@@ -49,7 +49,7 @@ class Tally:
     labels: Counter[str] = field(default_factory=Counter)
     n_errors: int = 0
     first_error: str | None = None
-    n_left_bare: int = 0
+    n_only_own_page: int = 0
     """Claims that had articles, and a `url` that left none."""
 
     def add(self, row: Row, result: Result) -> None:
@@ -60,7 +60,7 @@ class Tally:
         self.labels[result["veracity"]["label"]] += 1
         self.n_failed += self.gate.fails(result["veracity"])
         had_articles = "url" in row.info and bool(result.get("articles", row.articles))
-        self.n_left_bare += had_articles and result["veracity"]["reason"] == "no_articles"
+        self.n_only_own_page += had_articles and result["veracity"]["reason"] == "no_articles"
 
 
 def run_job(
@@ -78,7 +78,7 @@ def run_job(
     """
     # With a cluster, the pipeline is loaded here only to check it and to read its labels.
     local = spec if ray is None else replace(spec, gpu_id=-1)
-    verify = _verify_here if ray is None else partial(_verify_there, ray, spec)
+    verify = _verify_locally if ray is None else partial(_verify_on_cluster, ray, spec)
     if output is not None:
         check_fits(claims, output)
     found = survey(claims, output)
@@ -191,14 +191,16 @@ def _verify(
     return tally
 
 
-def _verify_here(nlp: "Language", claims: ClaimFile, start: int, batches: Batches) -> Verified:
+def _verify_locally(
+    nlp: "Language", claims: ClaimFile, start: int, batches: Batches
+) -> Verified:
     from .verifying import verify_rows
 
     for rows in batches:
         yield rows, verify_rows(nlp, rows)
 
 
-def _verify_there(
+def _verify_on_cluster(
     address: str,
     spec: PipelineSpec,
     _: "Language",

@@ -120,8 +120,8 @@ class PipelineSpec:
     def _configs(self) -> list[Path]:
         if self.model == DEFAULT:
             return []
-        if (own := Path(self.model, "config.cfg")).is_file():
-            return [own]
+        if (config := Path(self.model, "config.cfg")).is_file():
+            return [config]
         package = find_spec(self.model) if self.model.isidentifier() else None
         folders = (package.submodule_search_locations if package else None) or ()
         return [config for folder in folders for config in Path(folder).glob("*/config.cfg")]

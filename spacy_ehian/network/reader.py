@@ -41,7 +41,7 @@ class ReaderOutput(NamedTuple):
 
     probs: Tensor
     """(P, 4): the verdict, once credibility is weighed."""
-    said: Tensor
+    unweighted: Tensor
     """(P, 4): what the articles say together, whoever wrote them."""
     side_credibility: Tensor
     """(P, 2)"""
@@ -92,6 +92,7 @@ class Reader(nn.Module):
         self.dropout = nn.Dropout(settings.dropout)
         # Scaled so that one learning rate suits the wide layers and the others.
         self.scale = input_width**-0.25
+        # For each token of the claim: four logits of the verdict, a statement's, and a doubt's.
         self.direct = _zeroed(nn.Linear(input_width, 6))
         self.projection = nn.Sequential(nn.Linear(input_width, width), nn.LayerNorm(width))
         has_layers = settings.without != "iil"
@@ -134,28 +135,30 @@ class Reader(nn.Module):
                 parts, found.articles, article_logits, has_article
             )
 
-        said = (verdicts / self.temperature + self.prior).softmax(-1)
+        unweighted = ((verdicts + self.prior) / self.temperature).softmax(-1)
         credibility = pad_sequence([window.credibility for window in windows], True)
         stances = sentence_logits.detach().softmax(-1)[..., :NEITHER] + _TINY
         evidence = (stances[:, :, None] * layout.articles[:, None, :, :, None]).amax(3)
         article_probs = article_logits.detach().softmax(-1) * has_article[:, None, :, None]
-        takes, holds = find_backers(article_probs, evidence)
-        side = side_credibility(takes, holds, credibility[:, None])
+        takes_side, has_evidence = find_backers(article_probs, evidence)
+        side = side_credibility(takes_side, has_evidence, credibility[:, None])
 
-        is_part = _is_below([window.n_parts for window in windows], claim)
+        is_part = _mask([window.n_parts for window in windows], claim)
 
         def by_part(values: Tensor, sizes: list[int]) -> Tensor:
-            return values[is_part[:, :, None] & _is_below(sizes, claim)[:, None]]
+            return values[is_part[:, :, None] & _mask(sizes, claim)[:, None]]
 
         n_articles = [len(window.credibility) for window in windows]
         return ReaderOutput(
-            weigh(said, side)[is_part],
-            said[is_part],
+            weigh(unweighted, side)[is_part],
+            unweighted[is_part],
             side[is_part],
             statements[..., 0][is_part],
-            doubts[_is_below([len(window.part_ids) for window in windows], claim)],
+            doubts[_mask([len(window.part_ids) for window in windows], claim)],
             by_part(article_logits, n_articles),
-            by_part(takes | (holds & ~takes.any(-2, keepdim=True)), n_articles),
+            by_part(
+                takes_side | (has_evidence & ~takes_side.any(-2, keepdim=True)), n_articles
+            ),
             by_part(sentence_logits, [len(window.article_ids) for window in windows]),
             by_part(found.attention.detach(), [len(w.sentence_ids) for w in windows]),
         )
@@ -201,6 +204,7 @@ class Interaction(nn.Module):
         words = compare(claim, sums.sum(2), totals.sum(2, keepdim=True))
         by_article = compare(claim[:, :, None], sums, totals[..., None])
 
+        # Sentences. `shares` is (B, C, A), and all that is joined below is (B, P, S, ...).
         shares = affinity / (totals.sum(2, keepdim=True) + _TINY)
         attention = parts @ shares
         by_sentence = affinity @ layout.sentences.mT
@@ -224,6 +228,7 @@ class Interaction(nn.Module):
         sentences = self.sentence(torch.cat([*vectors, 4 * torch.stack(amounts, -1)], -1))
         sentences = self._in_context(sentences, layout.articles)
 
+        # Articles. All that is joined below is (B, P, N, width).
         scores = self.sentence_weight(sentences).mT + mask_bias(layout.articles)[:, None]
         compared = (parts @ by_article.flatten(2)).unflatten(2, by_article.shape[2:])
         # A part's worst match shows a detail that the article lacks, which a mean would hide.
@@ -316,7 +321,8 @@ def _lay_out(windows: Sequence[WindowInput]) -> _Layout:
     )
 
 
-def _is_below(sizes: list[int], like: Tensor) -> Tensor:
+def _mask(sizes: list[int], like: Tensor) -> Tensor:
+    """Give a padding mask, on the device of `like`."""
     return (torch.arange(max(sizes)) < torch.tensor(sizes)[:, None]).to(like.device)
 
 

@@ -39,14 +39,19 @@ def reader_losses(output: ReaderOutput, targets: ReaderTargets) -> dict[str, Ten
     logits = output.statement_logits[:, None]
     outcomes = torch.cat([output.probs * logits.sigmoid(), (-logits).sigmoid()], -1)
     states_nothing = targets.outcomes[:, :NO_STATEMENT].sum(-1) == 0
-    idle = -(output.said[:, UNVERIFIED] + _FLOOR).log() * states_nothing * _NO_STATEMENT_WEIGHT
+    as_unverified = (
+        -(output.unweighted[:, UNVERIFIED] + _FLOOR).log()
+        * states_nothing
+        * _NO_STATEMENT_WEIGHT
+    )
     doubts = functional.binary_cross_entropy_with_logits(
         output.doubt_logits, targets.doubts, reduction="none"
     )
     articles = _surprise(output.article_logits.softmax(-1), targets.articles)
     sentences = _surprise(output.sentence_logits.softmax(-1), targets.sentences)
     return {
-        "verdicts": (_surprise(outcomes, targets.outcomes) + idle) @ targets.part_weights,
+        "verdicts": (_surprise(outcomes, targets.outcomes) + as_unverified)
+        @ targets.part_weights,
         "articles": articles @ targets.article_weights,
         "sentences": sentences @ targets.sentence_weights,
         "doubts": doubts @ targets.doubt_weights,

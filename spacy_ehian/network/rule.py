@@ -16,6 +16,7 @@ STANCES_BEHIND = {SUPPORTED: [SUPPORTS], REFUTED: [REFUTES], MIXED: [SUPPORTS, R
 _FULL_TRUST = 0.5
 # Up to this gap in credibility two sources are peers; from that one, the better decides.
 _PEER_GAP, _DECIDING_GAP = 0.1, 0.4
+# By this much a claim's label is kept ahead of the others.
 _MARGIN = 1e-4
 
 
@@ -39,17 +40,17 @@ def find_backers(article_probs: Tensor, evidence: Tensor) -> tuple[Tensor, Tenso
     article_probs: (..., n_articles, 4)
     evidence: (..., n_articles, 2). The probability of each article's best sentence.
     """
-    takes = sides_of(article_probs) > 0.5
-    eligible = evidence * (takes | ~takes.flip(-1))
-    return takes, (eligible > 0) & (2 * eligible >= eligible.amax(-2, keepdim=True))
+    takes_side = sides_of(article_probs) > 0.5
+    eligible = evidence * (takes_side | ~takes_side.flip(-1))
+    return takes_side, (eligible > 0) & (2 * eligible >= eligible.amax(-2, keepdim=True))
 
 
-def side_credibility(takes: Tensor, holds: Tensor, credibility: Tensor) -> Tensor:
+def side_credibility(takes_side: Tensor, has_evidence: Tensor, credibility: Tensor) -> Tensor:
     """Give (..., 2). What articles say only together counts as the least credible of them."""
     credibility = credibility[..., None]
-    alone = torch.where(takes, credibility, -1).amax(-2)
-    together = torch.where(holds, credibility, 2).amin(-2)
-    found = torch.where(takes.any(-2), alone, together)
+    alone = torch.where(takes_side, credibility, -1).amax(-2)
+    together = torch.where(has_evidence, credibility, 2).amin(-2)
+    found = torch.where(takes_side.any(-2), alone, together)
     # If every article takes the other side, any doubt is about those same articles.
     return torch.where(found > 1, found.flip(-1), found)
 
@@ -79,17 +80,17 @@ def combine_parts(probs: Tensor) -> Tensor:
     decided = torch.stack([probs[:, SUPPORTED].min(), probs[:, REFUTED].max()])
     rest, undecided = (1 - decided.sum()).relu(), probs[:, MIXED:].amax(0) + _MARGIN
     mixed = rest * undecided[0] / undecided.sum()
-    # The other two labels share the rest, in a way that leaves the claim's own label on top.
+    # `mixed` and `unverified` share what is left, in a way that keeps the claim's label on top.
     if label in (SUPPORTED, REFUTED):
-        most = (decided[label] - _MARGIN).clamp(min=rest / 2)
-        mixed = mixed.clamp(rest - most, most)
+        upper = (decided[label] - _MARGIN).clamp(min=rest / 2)
+        mixed = mixed.clamp(rest - upper, upper)
     else:
-        least = (decided.max().clamp(min=rest / 2) + _MARGIN).clamp(max=rest)
-        mixed = mixed.clamp(min=least) if label == MIXED else mixed.clamp(max=rest - least)
+        lower = (decided.max().clamp(min=rest / 2) + _MARGIN).clamp(max=rest)
+        mixed = mixed.clamp(min=lower) if label == MIXED else mixed.clamp(max=rest - lower)
     combined = torch.cat([decided, mixed[None], (rest - mixed)[None]])
     if combined.argmax() == label:
         return combined
-    # Parts near a three-way tie can still favour other labels, which then draw level with it.
+    # Near a three-way tie another label can still be ahead. It is then evened with this one.
     is_level = combined >= combined[label]
     level = combined.where(~is_level, combined[is_level].mean() - _MARGIN / 4)
     return level.index_add(0, labels.new_tensor([label]), (1 - level.sum())[None])

@@ -14,7 +14,7 @@ from .reader.model import ReaderModel
 
 WEIGHTS = Path(__file__).with_name("default.safetensors")
 LANGUAGE = "en"
-_OWNERS = ("network.", "adapters.", "ranker.")
+_PREFIXES = ("network.", "adapters.", "ranker.")
 
 
 def fits_network(model: VerifierModel) -> bool:
@@ -32,8 +32,8 @@ def load(model: VerifierModel, path: Path = WEIGHTS) -> None:
     assert isinstance(model.encoder, PairEncoder)
     weights = safetensors.torch.load(path.read_bytes())
     network, adapters, ranker = (
-        {k.removeprefix(owner): v for k, v in weights.items() if k.startswith(owner)}
-        for owner in _OWNERS
+        {k.removeprefix(prefix): v for k, v in weights.items() if k.startswith(prefix)}
+        for prefix in _PREFIXES
     )
     model.encoder.adapt(adapters, json.loads(_stated("n_full_layers", path)))
     if isinstance(model, ReaderModel):
@@ -46,8 +46,8 @@ def export(model: ReaderModel, path: Path) -> None:
     assert model.ranker is not None
     states = model.network.state_dict(), model.encoder.adapters, model.ranker.state_dict()
     weights = {
-        owner + name: tensor.cpu()
-        for owner, state in zip(_OWNERS, states, strict=True)
+        prefix + name: tensor.cpu()
+        for prefix, state in zip(_PREFIXES, states, strict=True)
         for name, tensor in state.items()
     }
     metadata = {

@@ -25,6 +25,7 @@ _PARAGRAPH_END = re.compile(
 )
 _MARKERS = re.compile(rf"\s*+(?:(?:{_MARKER})[ \t]*+)*+")
 _LABEL = re.compile(_SPEAKER)
+_OTHER_LINE_END = re.compile(r"\r(?!\n)|[\f\u2028\u2029]")
 _LINE = re.compile(r"[^\r\n]+")
 _COMMENT = re.compile(r"(?<!\S)#.*")
 _PLAIN_MARKS = str.maketrans("‘’“”¶◆»", '\'\'""§*"')
@@ -71,10 +72,11 @@ class _Splitter:
     def __init__(self, text: str, max_chars: int) -> None:
         self.text, self.max_chars = text, max_chars
         self.heading = self.lead_in = ""
+        self._lines = _OTHER_LINE_END.sub("\n", text)
 
     def prose(self, span: Span) -> Iterator[Segment]:
         start = span.start
-        for ending in _PARAGRAPH_END.finditer(self.text, *span):
+        for ending in _PARAGRAPH_END.finditer(self._lines, *span):
             yield from self._paragraph(start, ending.start())
             start = ending.end()
         yield from self._paragraph(start, span.end)
@@ -124,14 +126,13 @@ class _Splitter:
             yield Segment(field.start, field.end, "", Excerpt.join(name, value))
 
     def _paragraph(self, start: int, end: int) -> Iterator[Segment]:
-        markers = _MARKERS.match(self.text, start, end)
-        assert markers, "the pattern matches an empty string too"
-        if "#" in markers[0] and (line := _LINE.match(self.text, markers.end(), end)):
+        while (markers := _MARKERS.match(self.text, start, end)) and "#" in markers[0]:
+            if not (line := _LINE.match(self._lines, markers.end(), end)):
+                break
             heading = remove_marks(Excerpt.of(self.text, *line.span()))
             yield from self._whole(heading, "")
-            self.heading, self.lead_in = _as_context(heading.text), ""
-            yield from self._paragraph(line.end(), end)
-            return
+            self.heading, self.lead_in, start = _as_context(heading.text), "", line.end()
+        assert markers, "the pattern matches an empty string too"
         paragraph = remove_marks(Excerpt.of(self.text, markers.end(), end))
         is_item = bool(markers[0].strip())
         context = self.lead_in if is_item and self.lead_in else self.heading

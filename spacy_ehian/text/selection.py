@@ -28,7 +28,7 @@ _RESERVED_PIECES = 6
 _N_CANDIDATES = 128
 # For each part these are always read: its best sentences, and any that is this likely evidence.
 _N_BEST, _LIKELY_LOGIT = 4, -1.5
-# Beyond those, the budget grows with the root of the claim's size times the articles'.
+# Further sentences fill a budget of _GROWTH * sqrt(claim's pieces * articles' pieces).
 _MIN_BUDGET, _GROWTH = 320, 3.5
 _CHARS_PER_PIECE = 4.4
 

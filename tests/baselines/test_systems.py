@@ -136,7 +136,8 @@ def test_a_setting_that_would_do_nothing_is_refused(system, changes, message):
         spacy.blank("en").add_pipe("ehian", config=small(system, "unused", **changes))
 
 
-def test_the_linear_model_reads_around_the_claims_words(nlp):
+def test_the_linear_model_reads_around_the_claims_words(trained):
+    nlp = trained("linear")
     article = "No town bans umbrellas. It was one of many a hoax."
     [part] = nlp.get_pipe("ehian").read_inputs(claim(nlp, "Town bans umbrella.", [article]))
     assert {"no _", "_ _", "_ it", "hoax"} <= set(FIELDS["frames"].terms(part))

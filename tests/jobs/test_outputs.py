@@ -136,7 +136,12 @@ def test_what_excel_would_cut_is_refused(tmp_path, convert):
 
 def test_a_summary_shows_both_sides():
     hit = {"score": 0.5, "text": "x", "source": None, "article": 0, "credibility": 0.5}
-    lines = evidence_lines([{**hit, "stance": s} for s in ["supports"] * 6 + ["refutes"]])
+    lines = evidence_lines(
+        {
+            "evidence": [{**hit, "stance": s} for s in ["supports"] * 6 + ["refutes"]],
+            "unrated": [],
+        }
+    )
     assert [line.split()[0] for line in lines] == ["supports"] * 3 + ["refutes"]
 
 

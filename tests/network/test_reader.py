@@ -52,9 +52,9 @@ def test_credibility_reaches_only_the_rule():
     trusted, doubted = (
         reader([window._replace(credibility=torch.full((2,), c))]) for c in (1.0, 0.0)
     )
-    for name in ("said", "article_logits", "sentence_logits", "doubt_logits"):
+    for name in ("unweighted", "article_logits", "sentence_logits", "doubt_logits"):
         assert torch.equal(getattr(trusted, name), getattr(doubted, name))
-    torch.testing.assert_close(trusted.probs, trusted.said)
+    torch.testing.assert_close(trusted.probs, trusted.unweighted)
     assert doubted.probs[:, 3].tolist() == pytest.approx([1, 1])
 
 
@@ -64,7 +64,9 @@ def test_a_title_is_never_matched_as_evidence_and_a_sentence_is():
 
     def changed(row):
         states = window.states.index_add(0, torch.tensor([row]), torch.ones(1, WIDTH))
-        return not torch.allclose(reader([window._replace(states=states)]).said, before.said)
+        return not torch.allclose(
+            reader([window._replace(states=states)]).unweighted, before.unweighted
+        )
 
     assert (changed(len(window.part_ids)), changed(len(window.states) - 1)) == (False, True)
     assert before.attention[:2].tolist() == [0, 0]

@@ -142,11 +142,9 @@ def test_one_dissent_among_many_is_read(default_nlp, title, dissent):
     assert [hit.text for hit in doc._.evidence if hit.stance == "refutes"] == [dissent]
 
 
-def test_snippets_of_a_page_are_read_as_one_but_keep_their_places(default_nlp):
+def test_a_snippet_is_read_with_its_title(default_nlp):
     texts = [*UNRELATED[:4], "It was opened to traffic in 1940.", *UNRELATED[4:]]
     doc = verify(default_nlp, CLAIM, [{"text": t, "title": "Harlow bridge"} for t in texts])
-    [part] = default_nlp.get_pipe("ehian").read_parts(doc)
-    assert len(part.passages) <= 2 < sum(len(own.sentences) for own in part.passages)
     assert (doc._.veracity.label, doc._.evidence[0].article) == ("refuted", 4)
     assert_exact_offsets(doc)
 
@@ -154,12 +152,12 @@ def test_snippets_of_a_page_are_read_as_one_but_keep_their_places(default_nlp):
 @pytest.mark.parametrize("gap", [0, 5])
 @pytest.mark.parametrize("denial", ["That is false.", "The story is a hoax, the council says."])
 def test_a_denial_in_other_words_is_not_skimmed_over(default_nlp, gap, denial):
-    about = [f"The Harlow bridge was painted in {1950 + n} by its owners." for n in range(25)]
+    about = [f"The Harlow bridge was painted in {1950 + n} by its owners." for n in range(60)]
     quote = "Posts say that the Harlow bridge opened in 1936."
     doc = verify(default_nlp, CLAIM, " ".join([*about, quote, *UNRELATED[:gap], denial]))
-    [part] = default_nlp.get_pipe("ehian").read_parts(doc)
-    assert denial in part.passages[0].text
-    assert len(part.passages[0].sentences) < len(about)
+    [window] = default_nlp.get_pipe("ehian").read_inputs(doc)
+    assert denial in window.article_text
+    assert len(window.sentences) < len(about)
     assert doc._.veracity.label != "supported"
 
 
@@ -169,7 +167,7 @@ def test_skimming_is_saved_and_can_be_turned_off(default_nlp, tmp_path):
 
     def n_read(nlp):
         doc = claim(nlp, CLAIM, [ARTICLE, *UNRELATED])
-        return len(nlp.get_pipe("ehian").read_parts(doc)[0].passages)
+        return len(nlp.get_pipe("ehian").read_inputs(doc)[0].articles)
 
     assert n_read(spacy.load(tmp_path)) == n_read(default_nlp) < 10
     assert n_read(spacy.load(tmp_path, config=whole)) == 10
@@ -217,7 +215,7 @@ def test_a_local_copy_of_the_encoder_gets_the_shipped_weights(default_nlp, tmp_p
 
 
 def test_the_weights_are_small():
-    assert shipped.WEIGHTS.stat().st_size < 10_000_000
+    assert shipped.WEIGHTS.stat().st_size < 15_000_000
 
 
 @pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")

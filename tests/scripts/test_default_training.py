@@ -10,7 +10,7 @@ from safetensors.torch import load_file
 from thinc.api import Config
 
 from benchmarks import accuracy
-from scripts.default_model import checkpoints, reader, train
+from scripts.default_model import calibrate, checkpoints, reader, train
 
 
 @pytest.fixture
@@ -29,6 +29,7 @@ def rebuild(tiny_encoder, tmp_path):
             "schedule": {"rank": 2, "first_layer": 0, "n_full_layers": 1, **rates},
             "passes": {"sample": passes},
             "ranker": {"sample": 1},
+            "calibration": {"prior": [0, 0, 0, 0], "claims": {"held-out": 50}},
         }
         Config({"recipe": recipe}).to_disk(tmp_path / "recipe.cfg")
         weights = tmp_path / "weights.safetensors"
@@ -45,6 +46,20 @@ def test_the_weights_hold_what_was_learned(rebuild):
     adapted = results(verify(nlp))
     nlp.get_pipe("ehian").model.encoder.fetch()
     assert results(verify(nlp)) != adapted
+
+
+def test_calibration_lowers_scores_that_dev_claims_do_not_bear_out(rebuild, tmp_path):
+    weights, settings = rebuild()
+    before = verify(accuracy.load(weights, settings))._.veracity
+    (tmp_path / "held-out").mkdir()
+    write(tmp_path / "held-out/dev.jsonl", *[ROWS[0], {**ROWS[0], "label": "refuted"}] * 10)
+    found = []
+    for _ in range(2):
+        calibrate.main(tmp_path / "recipe.cfg", tmp_path, weights)
+        found.append(verify(accuracy.load(weights, settings))._.veracity)
+    assert found[0] == found[1]
+    assert found[0].label == before.label
+    assert found[0].score < 0.7 < before.score
 
 
 def test_an_interrupted_run_goes_on_where_it_stopped(rebuild, monkeypatch, tmp_path):

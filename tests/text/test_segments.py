@@ -130,3 +130,9 @@ def test_no_word_is_lost(text):
     # What follows the opening of a code fence names its language.
     if "```" not in text:
         assert "".join(read(text)).count("Word") >= text.count("Word")
+
+
+@pytest.mark.parametrize("line_end", ["\r\n", "\r", "\f"])
+def test_any_line_end_gives_the_same_segments(line_end):
+    text = "# Head\n- One\n- Two\n" * 1500
+    assert read(text.replace("\n", line_end)) == read(text)

@@ -41,7 +41,7 @@ _WORD_OR_SIGN = re.compile(rf"{WORD.pattern}|[$€£¥%]")
 
 class _PartScores(NamedTuple):
     probs: torch.Tensor
-    said: torch.Tensor
+    unweighted: torch.Tensor
     side_credibility: torch.Tensor
     backers: NDArray[np.bool_]
     """(articles, 2)"""
@@ -63,7 +63,7 @@ def decode_windows(scores: Scores[Window]) -> Iterator[list[PartVerdict]]:
         np.split(values.numpy(), ends[:-1])
         for values, ends in zip(ragged, np.cumsum(sizes, 0).T, strict=True)
     )
-    parts = map(_PartScores, output.probs, output.said, output.side_credibility, *by_part)
+    parts = map(_PartScores, output.probs, output.unweighted, output.side_credibility, *by_part)
     doubts = output.doubt_logits.sigmoid().split(list(map(len, scores.claim_offsets)))
     # Written so that a logit that is not a number counts as a statement, and is then refused.
     are_statements = iter((~(output.statement_logits <= MIN_STATEMENT_LOGIT)).tolist())
@@ -104,12 +104,12 @@ class _WindowDecoder(NamedTuple):
 
     def _evidence(self, scores: _PartScores) -> Iterator[Annotation]:
         """Show each side that the articles take, even one that credibility discounts."""
-        window, said = self.window, int(scores.said.argmax())
+        window, said = self.window, int(scores.unweighted.argmax())
         owners = np.array([sentence.article for sentence in window.sentences])
         credibility = torch.tensor([article.credibility for article in window.articles])
         for side in STANCES_BEHIND.get(said, []):
             counted = credibility.clamp(max=scores.side_credibility[side])
-            weights = trust(counted) * sides_of(scores.said)[side]
+            weights = trust(counted) * sides_of(scores.unweighted)[side]
             if said == MIXED:
                 weights *= 1 - overruled(scores.side_credibility[1 - side] - counted)
             probs, opposed = scores.sentences[:, side], scores.sentences[:, 1 - side]

@@ -24,7 +24,8 @@ Spans = Sequence[Mapping[str, Any]]
 _LABELS = frozenset({SUPPORTED, REFUTED, MIXED, UNVERIFIED})
 _ANYTHING = _LABELS | {NO_STATEMENT}
 _WORST_FIRST = (REFUTED, MIXED, UNVERIFIED, SUPPORTED, NO_STATEMENT)
-_MOST = 0.75
+# A part stands for a gold part if it covers this share of it.
+_MIN_COVER = 0.75
 # Of the heads that explain a verdict, beside that of the verdict itself.
 _ARTICLE_WEIGHT, _SENTENCE_WEIGHT, _DOUBT_WEIGHT = 0.5, 0.5, 0.7
 
@@ -85,7 +86,7 @@ def _from_gold_parts(gold: Mapping[str, Any], span: Span) -> _PartGold:
     options = [set(map(OUTCOMES.index, part["label"])) for part in matched.values()]
     worst = min(options or [{*_ANYTHING}], key=lambda each: min(map(_WORST_FIRST.index, each)))
     evidence = gold["evidence"] and [e for e in gold["evidence"] if e.get("part") in matched]
-    if any(_shared(part, span) > _MOST * _size(part) for part in matched.values()):
+    if any(_shared(part, span) > _MIN_COVER * _size(part) for part in matched.values()):
         return _PartGold(worst, evidence)
     # This is a piece of a gold part: it may state nothing, and a fault may lie in another.
     is_known = worst <= {SUPPORTED, NO_STATEMENT}
@@ -99,7 +100,7 @@ def _window_targets(claim: LabelledClaim, window: Window, offsets: Offsets) -> l
     doubts, doubt_weights = np.zeros((2, len(offsets)))
     owners = token_owners(window.parts, offsets)
     for number, part in enumerate(window.parts):
-        gold = _as_read(part_gold(claim, part.span), window)
+        gold = _without_unread(part_gold(claim, part.span), window)
         outcomes.append(_one_hot(gold.outcomes, 5))
         articles += [_one_hot(allowed, 4) for allowed in _article_labels(gold, window)]
         sentences += [_one_hot(allowed, 3) for allowed in _sentence_stances(gold, window)]
@@ -120,7 +121,7 @@ def _window_targets(claim: LabelledClaim, window: Window, offsets: Offsets) -> l
     ]
 
 
-def _as_read(gold: _PartGold, window: Window) -> _PartGold:
+def _without_unread(gold: _PartGold, window: Window) -> _PartGold:
     """Forget the label if selection left out all the evidence for one of its sides."""
     if not gold.evidence and gold.outcomes != {UNVERIFIED}:
         return gold._replace(evidence=None)
@@ -136,7 +137,7 @@ def _as_read(gold: _PartGold, window: Window) -> _PartGold:
 
 def _article_labels(gold: _PartGold, window: Window) -> Iterator[set[int]]:
     labels = gold.outcomes - {NO_STATEMENT} or {*_LABELS}
-    # No article says by itself what they do not all say together, credibility aside.
+    # One article gives the label of them all, or is silent, unless credibility decided.
     is_weighed = len({article.credibility for article in window.articles} - {0.5}) > 0
     possible = {*_LABELS} if MIXED in labels or is_weighed else labels | {UNVERIFIED}
     for article in window.articles:
