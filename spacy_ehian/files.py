@@ -1,7 +1,7 @@
 """Write files so that a failure leaves the old content whole."""
 
-import os
 import shutil
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -19,7 +19,7 @@ def replacing(path: Path) -> Iterator[IO[bytes]]:
     path = path.resolve()
     path.parent.mkdir(parents=True, exist_ok=True)
     # The name holds the process id, so that two processes can write one file at once.
-    partial = path.with_name(f"{path.name}.{os.getpid()}.partial")
+    partial = path.with_name(f"{path.name}.{threading.get_native_id()}.partial")
     try:
         with partial.open("wb") as file:
             yield file

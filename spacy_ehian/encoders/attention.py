@@ -4,80 +4,102 @@ transformers scores all 512 relative positions for every token, and gathers a sc
 pair. Here only the distances that occur are scored, and no score is gathered.
 """
 
+import math
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor
 from torch.nn import functional
 
+from .batching import padding
+
 # A block of tokens needs fewer distances than all the tokens do.
-_CPU_BLOCK = 96
+_CPU_BLOCK = 128
+# Heads are taken in groups with at most this many scores, which stay in the processor's cache.
+_CPU_SCORES = 4_000_000
+_STEP = 32
+
+
+class Positions(NamedTuple):
+    """A layer's scaled projections of the relative positions, each (heads, rows, width)."""
+
+    queries: Tensor
+    keys: Tensor
+    rows: Tensor
+    """The row for each distance from key to query, with distance 0 in the middle."""
 
 
 def attend(
-    queries: Tensor,
-    keys: Tensor,
-    values: Tensor,
-    position_queries: Tensor,
-    position_keys: Tensor,
-    scale: float,
+    queries: Tensor, keys: Tensor, values: Tensor, positions: Positions, scale: float
 ) -> Tensor:
-    """All are (heads, n, width). The queries are those of the last tokens.
+    """Take (heads, n, width), and give (n, heads, width). The queries are the last tokens'."""
+    (n_heads, n_queries, _), n_keys = queries.shape, keys.shape[1]
+    more_queries, more_keys = padding(n_queries, _STEP), padding(n_keys, _STEP)
+    centre = len(positions.rows) // 2
+    rows = positions.rows[centre - n_queries + 1 : centre + n_keys]
+    rows = functional.pad(rows, (more_keys, more_queries))
+    padded = (
+        functional.pad(queries, (0, 0, 0, more_queries)).contiguous(),
+        functional.pad(keys, (0, 0, 0, more_keys)).contiguous(),
+        functional.pad(values, (0, 0, 0, more_keys)).contiguous(),
+        positions.queries.index_select(1, rows),
+        positions.keys.index_select(1, rows.flip(0)),
+    )
+    limit = _CPU_SCORES // (padded[0].shape[1] * padded[1].shape[1]) if keys.is_cpu else n_heads
+    size = next(size for size in range(max(limit, 1), 0, -1) if n_heads % size == 0)
+    attended = []
+    for queries, keys, values, *by_distance in zip(
+        *(t.split(size) for t in padded), strict=True
+    ):
+        bias = _ByDistance.apply(queries, keys, *by_distance)
+        bias.detach()[..., n_keys:] = -math.inf
+        attended.append(_mix(queries, keys, values, bias, scale)[:, :n_queries].transpose(0, 1))
+    return torch.cat(attended, 1)
 
-    position_queries: Scaled, for each distance from key to query, in rising order.
-    position_keys: The same, in falling order.
-    """
-    queries, keys, values = queries.contiguous(), keys.contiguous(), values.contiguous()
-    by_key = _ByDistance.apply(keys, position_queries)
-    # Adding across a transposition is several times slower than copying across it.
-    bias = _ByDistance.apply(queries, position_keys).add_(_Transposed.apply(by_key))
+
+def _mix(queries: Tensor, keys: Tensor, values: Tensor, bias: Tensor, scale: float) -> Tensor:
     if bias.is_cpu and (bias.dtype == torch.bfloat16 or bias.requires_grad):
         # The fused kernel is no faster in bfloat16 than in float32; this is twice as fast.
-        return bias.baddbmm_(queries, keys.mT, alpha=scale).softmax(-1) @ values
+        scores = bias.baddbmm_(queries, keys.mT, alpha=scale)
+        return torch.softmax(scores, -1, out=None if scores.requires_grad else scores) @ values
     return functional.scaled_dot_product_attention(
         queries[None], keys[None], values[None], bias[None], scale=scale
     )[0]
 
 
-class _Transposed(torch.autograd.Function):
-    """A transposed copy, whose gradient is a copy too."""
-
-    @staticmethod
-    def forward(context: Any, scores: Tensor) -> Tensor:
-        return scores.mT.contiguous()
-
-    @staticmethod
-    def backward(context: Any, gradient: Tensor) -> Tensor:
-        return gradient.mT.contiguous()
-
-
 class _ByDistance(torch.autograd.Function):
-    """Gives (heads, i, j): token i's score for the position n - 1 - i + j.
+    """Gives (heads, queries, keys): each token's score for the other's position, summed.
 
-    content: (heads, n, width)
-    positions: (heads, n + m - 1, width). They get no gradient.
+    for_keys: A position for each distance from key to query, in rising order.
+    for_queries: The same, in falling order. Neither gets a gradient.
     """
 
     @staticmethod
-    def forward(context: Any, content: Tensor, positions: Tensor) -> Tensor:
-        context.save_for_backward(positions)
-        n_heads, length, _ = content.shape
-        scores = content.new_empty(n_heads, length, positions.shape[1] - length + 1)
-        for rows, used in _blocks(scores, positions):
-            found = torch.bmm(content[:, rows].contiguous(), used.mT)
-            scores[:, rows] = _skewed(found)
+    def forward(
+        context: Any, queries: Tensor, keys: Tensor, for_keys: Tensor, for_queries: Tensor
+    ) -> Tensor:
+        context.save_for_backward(for_queries, for_keys)
+        scores = queries.new_empty(*queries.shape[:2], keys.shape[1])
+        # Adding across a transposition is several times slower than copying across it.
+        for rows, used in _blocks(scores.mT, for_keys):
+            scores.mT[:, rows] = _skewed(torch.bmm(keys[:, rows].contiguous(), used.mT))
+        for rows, used in _blocks(scores, for_queries):
+            scores[:, rows].add_(_skewed(torch.bmm(queries[:, rows].contiguous(), used.mT)))
         return scores
 
     @staticmethod
-    def backward(context: Any, gradient: Tensor) -> tuple[Tensor, None]:
-        blocks = []
-        for rows, used in _blocks(gradient, *context.saved_tensors):
-            block = gradient[:, rows]
-            spread = block.new_zeros(*block.shape[:2], used.shape[1])
-            _skewed(spread).copy_(block)
-            blocks.append(torch.bmm(spread, used))
-        return torch.cat(blocks, 1), None
+    def backward(context: Any, gradient: Tensor) -> tuple[Tensor, Tensor, None, None]:
+        def of_tokens(scores: Tensor, positions: Tensor) -> Iterator[Tensor]:
+            for rows, used in _blocks(scores, positions):
+                block = scores[:, rows]
+                spread = block.new_zeros(*block.shape[:2], used.shape[1])
+                _skewed(spread).copy_(block)
+                yield torch.bmm(spread, used)
+
+        for_queries, for_keys = context.saved_tensors
+        queries, keys = of_tokens(gradient, for_queries), of_tokens(gradient.mT, for_keys)
+        return torch.cat(list(queries), 1), torch.cat(list(keys), 1), None, None
 
 
 def _blocks(scores: Tensor, positions: Tensor) -> Iterator[tuple[slice, Tensor]]:

@@ -4,7 +4,7 @@ import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 import tokenizers
@@ -13,8 +13,11 @@ from thinc.api import Model
 from tokenizers import Tokenizer
 from torch import Tensor
 
-_USUAL_WINDOW = 512
+from .batching import share_out
 
+_USUAL_WINDOW, _USUAL_PASS = 512, 4096
+
+Result = TypeVar("Result")
 Offsets = NDArray[np.int64]
 Pieces = tuple[NDArray[np.int32], Offsets]
 """A text's word pieces: their ids, and where they stand."""
@@ -91,6 +94,12 @@ class Encoder(ABC):
     @abstractmethod
     def encode(self, pairs: Sequence[Pair], *, is_train: bool) -> Encoding:
         """Encode one pair or more."""
+
+    def in_passes(
+        self, read: Callable[[list[int]], Result], sizes: Sequence[int]
+    ) -> list[tuple[list[int], Result]]:
+        """Share sequences of these sizes among passes, and give each's indices and result."""
+        return [(batch, read(batch)) for batch in share_out(sizes, _USUAL_PASS, 1)]
 
     def count_pieces(self, texts: Sequence[str]) -> list[int]:
         return [len(self._tokenize(text)) for text in texts]

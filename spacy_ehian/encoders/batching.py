@@ -4,6 +4,15 @@ import math
 from collections.abc import Sequence
 
 
+def padding(size: int, step: int) -> int:
+    """Give what rounds a size up to a whole number of steps.
+
+    torch compiles and keeps a kernel for each shape that it multiplies on a CPU. A kernel for
+    every length would cost time, and 800 MB of memory.
+    """
+    return -size % step
+
+
 def share_out(lengths: Sequence[int], budget: int, n_threads: int) -> list[list[int]]:
     """Give batches of indices, as many for each thread if there are enough sequences."""
     n_rounds = math.ceil(sum(lengths) / (n_threads * budget))

@@ -1,21 +1,24 @@
-"""Run DeBERTa v3 from its stored weights, on several sequences without padding.
+"""Run DeBERTa v3 from its stored weights, on several sequences laid end to end.
 
 The results are those of transformers.
 """
 
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
+from itertools import accumulate
 from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor
 from torch.nn import functional
 
-from .attention import attend
+from .attention import Positions, attend
 from .backbone import MakeLinear, Tokenized
+from .batching import padding
 
 MAX_WINDOW = 1280
+_STEP = 16
 
 Function = Callable[[Tensor], Tensor]
 
@@ -44,8 +47,7 @@ class _Layer(NamedTuple):
     widen: Function
     narrow: Function
     output_norm: Function
-    position_queries: Tensor
-    position_keys: Tensor
+    positions: Positions
 
 
 class Deberta:
@@ -78,7 +80,7 @@ class Deberta:
         self._word_norm = norm("deberta.embeddings")
         table = weights["deberta.encoder.rel_embeddings.weight"].to(device, dtype)
         table = norm("deberta.encoder")(table)
-        self._rows = _position_rows(config).to(device)
+        rows = _position_rows(config).to(device)
         self._layers = [
             _Layer(
                 make_linear(f"{name}.attention.self.query_proj"),
@@ -89,8 +91,11 @@ class Deberta:
                 make_linear(f"{name}.intermediate.dense"),
                 make_linear(f"{name}.output.dense"),
                 norm(f"{name}.output"),
-                positions(f"{name}.attention.self.query_proj"),
-                positions(f"{name}.attention.self.key_proj"),
+                Positions(
+                    positions(f"{name}.attention.self.query_proj"),
+                    positions(f"{name}.attention.self.key_proj"),
+                    rows,
+                ),
             )
             for name in map("deberta.encoder.layer.{}".format, range(config.num_hidden_layers))
         ]
@@ -102,14 +107,11 @@ class Deberta:
         """Above `n_full_layers` only the claim's tokens go on, and the others serve as keys."""
         lengths = [len(each.ids) for each in sequences]
         tails = [each.n_claim_pieces for each in sequences]
-        ids = torch.tensor(
-            [i for each in sequences for i in each.ids], device=self._words.device
+        ends = list(accumulate(lengths))
+        ids = self._padded(i for each in sequences for i in each.ids)
+        rows = self._padded(
+            row for end, n in zip(ends, tails, strict=True) for row in range(end - n, end)
         )
-        ends = torch.tensor(lengths).cumsum(0).tolist()
-        rows = torch.cat(
-            [torch.arange(end - n, end) for end, n in zip(ends, tails, strict=True)]
-        )
-        rows = rows.to(ids.device)
         states = self._word_norm(functional.embedding(ids, self._words).to(self._dtype))
         found = [states]
         for number, layer in enumerate(self._layers):
@@ -117,11 +119,11 @@ class Deberta:
                 states = self._run(layer, states, states, lengths, lengths)
             else:
                 updated = self._run(layer, states.index_select(0, rows), states, tails, lengths)
-                states = states.index_copy(0, rows, updated)
+                states = states.index_copy(0, rows[: sum(tails)], updated[: sum(tails)])
             found.append(states)
         firsts = states.detach()[[0, *ends[:-1]]]
         logits = self._classifier(functional.gelu(self._pooler(firsts)))
-        return torch.cat([found[layer] for layer in layers], -1), logits
+        return torch.cat([found[layer] for layer in layers], -1)[: ends[-1]], logits
 
     def _run(
         self,
@@ -131,23 +133,22 @@ class Deberta:
         n_asking: list[int],
         lengths: list[int],
     ) -> Tensor:
-        attended, centre = [], len(self._rows) // 2
-        for queries, keys, values in zip(
-            self._heads(layer.query(asking)).split(n_asking, 1),
-            self._heads(layer.key(states)).split(lengths, 1),
-            self._heads(layer.value(states)).split(lengths, 1),
-            strict=True,
-        ):
-            rows = self._rows[centre - queries.shape[1] + 1 : centre + keys.shape[1]]
-            by_distance = (
-                layer.position_queries.index_select(1, rows),
-                layer.position_keys.index_select(1, rows.flip(0)),
-            )
-            attended.append(
-                attend(queries, keys, values, *by_distance, self._scale).transpose(0, 1)
-            )
+        def by_sequence(rows: Tensor, sizes: list[int]) -> Sequence[Tensor]:
+            return self._heads(rows).split([*sizes, len(rows) - sum(sizes)], 1)
+
+        *queries, spare = by_sequence(layer.query(asking), n_asking)
+        keys, values = (by_sequence(f(states), lengths) for f in (layer.key, layer.value))
+        attended = [
+            attend(*each, layer.positions, self._scale)
+            for each in zip(queries, keys, values, strict=False)
+        ]
+        attended.append(spare.transpose(0, 1))
         asking = layer.mix_norm(layer.mix(torch.cat(attended).flatten(1)) + asking)
         return layer.output_norm(layer.narrow(functional.gelu(layer.widen(asking))) + asking)
+
+    def _padded(self, indices: Iterable[int]) -> Tensor:
+        given = torch.tensor(list(indices), device=self._words.device)
+        return functional.pad(given, (0, padding(len(given), _STEP)))
 
     def _heads(self, states: Tensor) -> Tensor:
         return states.unflatten(-1, (self._n_heads, -1)).transpose(0, 1)

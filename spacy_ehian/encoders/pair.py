@@ -3,7 +3,7 @@
 import hashlib
 import json
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cached_property
 from typing import Any
@@ -15,7 +15,7 @@ from torch import Tensor, nn
 
 from .adapters import AdaptedLinear, Adapters, adapted
 from .backbone import Backbone, MakeLinear, PaddedBackbone, Tokenized
-from .base import Encoder, Encoding, Pair, as_offsets
+from .base import Encoder, Encoding, Pair, Result, as_offsets
 from .batching import share_out
 from .deberta import MAX_WINDOW, Deberta, is_deberta_v3
 from .device import Placement, fastest_dtype
@@ -177,6 +177,18 @@ class PairEncoder(Encoder):
     def embed_words(self, words: Sequence[str]) -> tuple[Tensor, Tensor]:
         return self._lexicon.embed(words)
 
+    def in_passes(
+        self, read: Callable[[list[int]], Result], sizes: Sequence[int]
+    ) -> list[tuple[list[int], Result]]:
+        if self._is_tuning:
+            return [(batch := list(range(len(sizes))), read(batch))]
+        n_threads = torch.get_num_threads() if self.device.type == "cpu" else 1
+        factor = 1 if self.device.type == "cpu" else _GPU_BATCH_FACTOR
+        batches = share_out(sizes, self.batch_pieces * factor, n_threads)
+        totals = [sum(sizes[index] for index in batch) for batch in batches]
+        found = on_a_thread_each(read, batches, totals) if n_threads > 1 else map(read, batches)
+        return list(zip(batches, found, strict=True))
+
     def _read(self, sequences: Sequence[Tokenized]) -> tuple[Tensor, list[int], Tensor]:
         """Give all states end to end, the row where each sequence starts, and the logits."""
         model, lengths = self.model, np.array([len(sequence.ids) for sequence in sequences])
@@ -184,15 +196,7 @@ class PairEncoder(Encoder):
         def read(batch: list[int]) -> tuple[Tensor, Tensor]:
             return model([sequences[i] for i in batch], self.hidden_layers, self.n_full_layers)
 
-        if self._is_tuning:
-            batches = [list(range(len(sequences)))]
-            found = [read(batches[0])]
-        elif self.device.type != "cpu":
-            batches = share_out(lengths.tolist(), self.batch_pieces * _GPU_BATCH_FACTOR, 1)
-            found = list(map(read, batches))
-        else:
-            batches = share_out(lengths.tolist(), self.batch_pieces, torch.get_num_threads())
-            found = on_a_thread_each(read, batches, [lengths[b].sum() for b in batches])
+        batches, found = zip(*self.in_passes(read, lengths.tolist()), strict=True)
         states, logits = map(torch.cat, zip(*found, strict=True))
         order = np.concatenate(batches)
         places = np.argsort(order)

@@ -10,6 +10,7 @@ import torch
 from thinc.api import ArgsKwargs, Model, PyTorchWrapper_v3
 from torch import Tensor, nn
 
+from ..batches import batched
 from ..encoders.base import Encoder, Encoding, Offsets, Pair, Pieces
 from ..encoders.cache import StateCache
 from ..encoders.device import Placement
@@ -27,7 +28,9 @@ Gradients = dict[str, Tensor]
 """By the name of the output's field that each belongs to."""
 
 # Bounds the memory of one pass, in word pieces with padding.
-_CHUNK_PIECES = 16_384
+_CHUNK_PIECES = 8192
+# So many inputs are selected before any of them is encoded.
+_MAX_WAITING = 256
 
 
 @dataclass
@@ -183,11 +186,15 @@ class VerifierModel(Model[Sequence[Input], Any]):
         """Give the verdicts on each claim's parts, reading many claims in each pass."""
         found: list[list[PartVerdict]] = [[] for _ in claims]
         numbered = ((n, each) for n, inputs in enumerate(claims) for each in inputs)
-        for chunk in self.chunks(numbered, lambda pair: [pair[1]]):
+        for chunk in batched(numbered, _MAX_WAITING):
             numbers, inputs = zip(*chunk, strict=True)
-            for number, parts in zip(numbers, self.decode(self.predict(inputs)), strict=True):
+            for number, parts in zip(numbers, self.judge_inputs(inputs), strict=True):
                 found[number] += parts
         return found
+
+    def judge_inputs(self, inputs: Sequence[Input]) -> Iterator[list[PartVerdict]]:
+        for chunk in self.chunks(inputs, lambda each: [each]):
+            yield from self.decode(self.predict(chunk))
 
     def loss_and_gradients(
         self, claims: Sequence[LabelledClaim], scores: Scores[Input]

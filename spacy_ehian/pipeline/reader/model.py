@@ -75,6 +75,23 @@ class ReaderModel(VerifierModel[Window]):
     def decode(self, scores: Scores[Window]) -> Iterator[list[PartVerdict]]:
         return decode_windows(scores)
 
+    def judge_inputs(self, inputs: Sequence[Window]) -> Iterator[list[PartVerdict]]:
+        """Take each pass from text to verdicts on one thread, so that no thread waits."""
+        # Not through thinc, which turns dropout back on when any one thread has finished.
+        network = self.network.eval()
+
+        def read(batch: list[int]) -> list[list[PartVerdict]]:
+            windows = [inputs[index] for index in batch]
+            encoding = self.encode(windows, is_train=False)
+            output = network(self.make_batch(windows, encoding))
+            offsets = encoding.claim_offsets, encoding.passage_offsets
+            return list(self.decode(Scores(windows, output, *offsets)))
+
+        found: dict[int, list[PartVerdict]] = {}
+        for batch, verdicts in self.encoder.in_passes(read, self.sizes_of(inputs)):
+            found.update(zip(batch, verdicts, strict=True))
+        return (found[index] for index in range(len(inputs)))
+
     def combine(self, probs: Tensor) -> Tensor:
         return combine_parts(probs)
 
