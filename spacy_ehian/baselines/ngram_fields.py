@@ -7,8 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ..network.settings import Settings
-from ..text.terms import WORD, is_content
+from ..text.terms import is_content
 from .passages import Part
+from .prefixes import WORD
 from .vocabulary import domains_of, speaker_of
 
 _BLANK = "_"

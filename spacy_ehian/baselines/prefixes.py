@@ -1,10 +1,13 @@
-"""The five-letter stems by which the paper's systems match a claim to its articles.
+"""The words and five-letter stems by which the paper's systems match a claim to its articles.
 
 Saved classifiers were trained with these, so they cannot change.
 """
 
-from ..text.terms import WORD, is_content
+import re
 
+from ..text.terms import is_content
+
+WORD = re.compile(r"\d+(?:[.,]\d+)+|[^\W_](?:[^\W_]|[\u0300-\u036f])*+")
 _STEM_LENGTH = 5
 
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 
 from ..network.settings import Settings
 from ..schema.sources import split_address
-from ..text.terms import WORD
 from .passages import Part
+from .prefixes import WORD
 
 # Rarer domains share one vector, and so do rarer speakers, as in DeClarE.
 _MIN_ARTICLES_OF_DOMAIN, _MIN_CLAIMS_OF_SPEAKER = 10, 5

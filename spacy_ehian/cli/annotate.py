@@ -13,7 +13,9 @@ from ..jobs.cluster import check_address
 from ..jobs.job import Show, run_job
 from ..jobs.outputs import Result, as_line, find_writer
 from ..report.errors import FAILED_GATE, INCOMPLETE, say
+from ..report.summaries import REASON_HINTS
 from ..report.terminal import print_verdict
+from ..schema.labels import FOREIGN
 from ..schema.rows import Row
 from ..training.configs import DEFAULT
 from .options import Claims, Gating, Model, Reading, Verifying
@@ -84,6 +86,8 @@ def annotate(
             "where the claim appeared. If it is the article's address, give "
             "--column source=NAME."
         )
+    if tally.n_foreign:
+        say(f"{tally.n_foreign:,} are in another language. {REASON_HINTS[FOREIGN]}")
     if tally.n_errors:
         say(f"{tally.n_errors:,} could not be verified. The first: {tally.first_error}")
     finish(tally.n_failed, is_incomplete=bool(tally.n_errors or tally.n_left_out))

@@ -10,7 +10,9 @@ from typing import TYPE_CHECKING, Any
 
 from ..pages.reading import read_page
 from ..pages.text_files import read_page_text
+from ..report.summaries import REASON_HINTS
 from ..schema.claims import MAX_CLAIM_CHARS, PAGE_BREAK
+from ..schema.labels import FOREIGN
 from ..schema.rows import RESULT_KEYS, Row, add_results
 from ..text.segments import split_segments
 from .outputs import Annotated, Result, find_unrated
@@ -112,6 +114,9 @@ def check_draft(nlp: "Language", draft: Draft, row: Row, *, is_numbered: bool) -
     [verdict] = verifier.verify([verifier.make_claim(draft.text, articles, row.info)])
     if verdict.veracity["reason"] == "no_articles":
         raise ValueError(f"No source was found for {draft.path}, other than the draft itself.")
+    if verdict.veracity["reason"] == FOREIGN:
+        hint = REASON_HINTS[FOREIGN]
+        raise ValueError(f"{draft.path} or its sources are in another language. {hint}")
     parts = verdict.veracity["parts"]
     for part in () if is_numbered else parts:
         part["citations"] = []

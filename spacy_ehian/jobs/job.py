@@ -15,6 +15,7 @@ from ..batches import batched
 from ..claim_files.reading import ClaimFile
 from ..report.errors import say
 from ..report.progress import showing_progress
+from ..schema.labels import FOREIGN
 from ..schema.rows import Row
 from .gate import Gate
 from .journal import Journal, open_journal
@@ -49,6 +50,7 @@ class Tally:
     labels: Counter[str] = field(default_factory=Counter)
     n_errors: int = 0
     first_error: str | None = None
+    n_foreign: int = 0
     n_only_own_page: int = 0
     """Claims that had articles, and a `url` that left none."""
 
@@ -59,6 +61,7 @@ class Tally:
             return
         self.labels[result["veracity"]["label"]] += 1
         self.n_failed += self.gate.fails(result["veracity"])
+        self.n_foreign += result["veracity"]["reason"] == FOREIGN
         had_articles = "url" in row.info and bool(result.get("articles", row.articles))
         self.n_only_own_page += had_articles and result["veracity"]["reason"] == "no_articles"
 

@@ -19,14 +19,15 @@ from ..claim_files.source_tables import read_credibility_table, read_source_fact
 from ..encoders.hub import DEFAULT_ENCODER
 from ..schema.claims import Claim, check_claim_text
 from ..schema.extensions import OUTPUTS, copy_inputs, get_value, register_extensions, set_value
-from ..schema.labels import DEFAULT_LABELS, match_label
+from ..schema.labels import DEFAULT_LABELS, FOREIGN, match_label
 from ..text.articles import usable_articles
+from ..text.language import is_foreign
 from ..text.segments import has_words
 from . import shipped, storage
 from .card import write_card
 from .concurrency import Guard
 from .model import Gradients, LabelledClaim, Scores, VerifierModel
-from .verdicts import Verdict, abstain, decide
+from .verdicts import PartVerdict, Verdict, abstain, decide
 
 # spaCy's batch size counts claims alone, so a batch also ends at these sizes.
 _MAX_BATCH_CLAIMS = 128
@@ -146,12 +147,7 @@ class ClaimVerifier(TrainablePipe):
         with self._guard:
             self._require_weights()
             found = self.model.judge([self.model.select(claim) for claim in claims])
-        return [
-            decide(claim, parts, self.model.combine, self.labels)
-            if parts
-            else abstain(self.labels, self._reason(claim))
-            for claim, parts in zip(claims, found, strict=True)
-        ]
+        return list(map(self._decide, claims, found))
 
     def set_annotations(self, docs: Iterable[Doc], verdicts: Sequence[Verdict]) -> None:
         for doc, verdict in zip(docs, verdicts, strict=True):
@@ -288,6 +284,17 @@ class ClaimVerifier(TrainablePipe):
     def _read(self, doc: Doc) -> Claim:
         articles, info = get_value("articles", doc), get_value("claim_info", doc)
         return self.make_claim(doc.text, articles or (), info or {})
+
+    def _decide(self, claim: Claim, parts: Sequence[PartVerdict]) -> Verdict:
+        if not parts:
+            return abstain(self.labels, self._reason(claim))
+        if (language := self.cfg["language"]) is not None:
+            # A foreign article among others matters once it is taken for evidence.
+            cited = {hit["article"] for part in parts for hit in part.evidence}
+            read = [each.text for each in claim.articles if each.index in cited or not cited]
+            if is_foreign(claim.text, read, language):
+                return abstain(self.labels, FOREIGN)
+        return decide(claim, parts, self.model.combine, self.labels)
 
     def _reason(self, claim: Claim) -> str:
         lacks_articles = self.model.reads_articles and not claim.articles

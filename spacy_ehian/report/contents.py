@@ -11,7 +11,7 @@ from functools import cached_property
 from typing import Any
 
 from ..schema.claims import Article
-from ..schema.labels import DEFAULT_LABELS, NO_STATEMENT, meaning_of
+from ..schema.labels import DEFAULT_LABELS, FOREIGN, NO_STATEMENT, meaning_of
 from ..schema.sources import UNKNOWN_CREDIBILITY, rating_of, source_of
 from ..text.articles import usable_articles
 from ..text.excerpts import ADDED
@@ -28,7 +28,7 @@ _REASONS = {
     "no_articles": "There were no articles to read.",
     "empty_claim": "The claim is empty.",
     NO_STATEMENT: "This states nothing that articles could settle.",
-    "language": "This is in a language that the model does not read.",
+    FOREIGN: "This is in a language that the model does not read.",
 }
 _OWN_PAGE = "the page where the claim appeared, so it is not evidence"
 _BLANK = "empty"

@@ -3,10 +3,10 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from ..schema.labels import SUPPORTED
+from ..schema.labels import FOREIGN, SUPPORTED
 
 REASON_HINTS = {
-    "language": "This model reads English. Give the text's language, as in --lang de.",
+    FOREIGN: "This model reads English. Give the text's language, as in --lang de.",
 }
 TABLE_COLUMNS = (
     "veracity_label",

@@ -7,6 +7,8 @@ from unicodedata import normalize
 SUPPORTED, REFUTED, MIXED, UNVERIFIED = "supported", "refuted", "mixed", "unverified"
 # The network's rule gives its probabilities in this order.
 DEFAULT_LABELS = (SUPPORTED, REFUTED, MIXED, UNVERIFIED)
+FOREIGN = "language"
+"""The reason for giving no verdict on a language that the model does not read."""
 NO_STATEMENT = "no_statement"
 OUTCOMES = (*DEFAULT_LABELS, NO_STATEMENT)
 """What a sentence of a claim may turn out to be."""

@@ -20,7 +20,7 @@ from .collection import list_files, read_file
 from .words import index_terms
 
 # Raise it when the terms, the windows or the reading of pages change.
-_VERSION = 2
+_VERSION = 3
 # A long document is scored by its best window of this many terms.
 _WINDOW_TERMS = 300
 

@@ -4,11 +4,13 @@ import re
 from functools import lru_cache
 from unicodedata import normalize
 
-from ..text.terms import WORD, is_content, to_term
+from ..text.terms import UNSPACED, WORD, is_content, to_term
 
 _RAISED = re.compile("[⁰¹²³⁴-⁹]+")
 # A code has a letter and a digit, and may be written as XR-2000, XR_2000 or XR2000.
 _JOINED = re.compile(r"(?<![\w-])[^\W_]++(?:[-_][^\W_]++)++")
+# Where words are not spaced, two letters in a row say far more than each alone.
+_UNSPACED_PAIR = re.compile(f"(?=([{UNSPACED}]{{2}}))")
 _DIGIT = re.compile(r"\d")
 
 
@@ -16,7 +18,8 @@ def index_terms(text: str) -> list[str]:
     # NFKC undoes ligatures, but would also make 103 of 10³.
     text = normalize("NFKC", text if text.isascii() else _RAISED.sub(r" \g<0> ", text))
     words = WORD.findall(_JOINED.sub(_with_whole_code, text))
-    return [term for term in map(_term, words) if term]
+    pairs = [] if text.isascii() else _UNSPACED_PAIR.findall(text)
+    return [term for term in map(_term, words) if term] + pairs
 
 
 def _with_whole_code(match: re.Match[str]) -> str:

@@ -45,8 +45,11 @@ class Segment(NamedTuple):
         text, offsets = self.rewritten or Excerpt.of(source, self.start, self.end)
         plain = Excerpt(text.translate(_PLAIN_MARKS), offsets).sub(_RAISED, _set_apart)
         # Tokenizers drop line breaks, so every segment needs a stop of its own.
-        has_stop = plain.text.rstrip("\"')]")[-1:] in tuple(".!?:;,…。！？")
-        return plain if has_stop else Excerpt.join(plain, ".")
+        return plain if has_stop(plain.text) else Excerpt.join(plain, ".")
+
+
+def has_stop(text: str) -> bool:
+    return text.rstrip("\"')]")[-1:] in tuple(".!?:;,…。！？؟۔।॥։።။")
 
 
 def split_segments(text: str, max_chars: int) -> list[Segment]:

@@ -15,7 +15,7 @@ class Span(NamedTuple):
 
 
 _STOP = re.compile(
-    r"(?<![.!?…])[.!?…]++[\"'”’»)\]]*+(?:\[\d{1,3}\])*+(?=\s)|[。！？]++[」』”]*+"
+    r"(?<![.!?…])[.!?…]++[\"'”’»)\]]*+(?:\[\d{1,3}\])*+(?=\s)|[。！？؟۔।॥։።။]++[」』”»]*+"
 )
 _WORD_BEFORE = re.compile(r"[\w.]*\Z")
 _WORD_AFTER = re.compile(r"\s*+[\"'“‘(\[]*(\w*)")
@@ -24,6 +24,8 @@ _LINE = re.compile(r"[^\n\r\u2028\u2029\f]+")
 _LINE_BREAK = re.compile(r"\r\n|[\n\r]")
 _LIST_ITEM = re.compile(r"[-*•>|]\s|#|\d{1,2}[.)]\s")
 _LIST_NUMBER = re.compile(r"\s*\d{1,2}")
+# German writes "am 3. Oktober".
+_ORDINAL = re.compile(r"(?<!\bI )\b(?:[Aa]m|[Ii]m|[Vv]om|[Zz]u[mr]|[Dd]e[mnrs]) \d{1,2}\Z")
 _ALPHANUMERIC = re.compile(r"[^\W_]")
 _CUTS = (re.compile(r".*[;:,]\s", re.S), re.compile(r".*\s", re.S))
 
@@ -138,7 +140,7 @@ def _ends_sentence(text: str, stop: re.Match[str]) -> bool:
         return not after[:1].islower()
     preceding = _WORD_BEFORE.search(text, max(0, stop.start() - 12), stop.start())
     before = preceding.group().lower() if preceding else ""
-    if before in _NEVER_LAST:
+    if before in _NEVER_LAST or _ORDINAL.search(text, max(0, stop.start() - 8), stop.start()):
         return False
     if before in _BEFORE_NUMBER:
         return not after[:1].isdigit()

@@ -214,6 +214,14 @@ def test_a_local_copy_of_the_encoder_gets_the_shipped_weights(default_nlp, tmp_p
     assert_close(results(verify(nlp)), results(verify(default_nlp)))
 
 
+def test_another_language_gets_no_verdict(default_nlp):
+    denial = "Harlow köprüsü 1936 yılında trafiğe açılmadı, bu iddia doğru değil."
+    doc = verify(default_nlp, "Harlow köprüsü 1936 yılında trafiğe açıldı.", denial)
+    assert (doc._.veracity.label, doc._.veracity.reason) == ("unverified", "language")
+    aside = "Die Gemeinde sammelt ab März jeden Freitag die Gartenabfälle ein."
+    assert verify(default_nlp, CLAIM, [ARTICLE, aside])._.veracity.label == "supported"
+
+
 def test_the_weights_are_small():
     assert shipped.WEIGHTS.stat().st_size < 15_000_000
 

@@ -15,6 +15,10 @@ def sentences(text, max_chars=800):
     "expected",
     [
         ["Dr. Ames met Mr. J. R. Pike at 3.30 p.m. on Jan. 5.", "It rained."],
+        ["Sie wurde am 3. Oktober eröffnet.", "Es regnete."],
+        ["I am 12.", "He scored 3.", "October was wet."],
+        ["पुल 1936 में खुला।", "वह हरा है।"],
+        ["متى افتتح الجسر؟", "افتتح عام 1936."],
         ["He moved to the U.S.", "Then he left."],
         ["She lives in the U.S. Virgin Islands.", "It is warm."],
         ["“Is it safe?” she asked.", "“It is.”", "Really?!"],

@@ -9,12 +9,11 @@ from torch import Tensor
 
 from ...baselines.ngrams import NgramModel
 from ...baselines.passages import Part
-from ...baselines.prefixes import find_terms, to_term
+from ...baselines.prefixes import WORD, find_terms, to_term
 from ...baselines.vocabulary import Vocabulary, domains_of, speaker_of
 from ...encoders.base import Encoding, Offsets
 from ...network.types import Batch
 from ...schema.sources import SOURCE_WIDTH, SourceFacts
-from ...text.terms import WORD
 from ..words import last_chars
 
 
