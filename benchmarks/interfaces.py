@@ -1,7 +1,5 @@
 """Time a cold start, and each interface on a small input and on ten times as much."""
 
-import subprocess
-import sys
 from collections.abc import Callable
 from functools import partial
 from itertools import cycle, islice
@@ -17,7 +15,7 @@ from datasets import Dataset
 from spacy_ehian import Annotator, verify
 from spacy_ehian.encoders.hub import DEFAULT_ENCODER
 
-from .output import seconds_of, write_results
+from .output import run_python, seconds_of, write_results
 from .speed import Default
 from .workloads import draft, read_claims
 
@@ -92,7 +90,7 @@ def _interfaces(default: Default, work: Path) -> dict[str, Callable]:
             srsly.write_jsonl(work / "in.jsonl", islice(cycle(rows), times * len(rows)))
             target = work / f"{name}{len(more)}-{len(rows)}{suffix}"
             paths = [work / "in.jsonl", *["--output"] * (name != "convert"), target]
-            return partial(_python, "-m", "spacy_ehian", name, *paths, *more)
+            return partial(run_python, "-m", "spacy_ehian", name, *paths, *more)
 
         return prepare
 
@@ -116,7 +114,7 @@ def _check(record: dict, folder: Path) -> dict:
     for number, article in enumerate(record["articles"]):
         (folder / "sources" / f"{number}.txt").write_text(article["text"], "utf8")
     paths = folder / "draft.txt", folder / "sources", "--output", folder / "out.jsonl"
-    seconds = seconds_of(partial(_python, "-m", "spacy_ehian", "check", *paths))
+    seconds = seconds_of(partial(run_python, "-m", "spacy_ehian", "check", *paths))
     n_statements = len(list(srsly.read_jsonl(folder / "out.jsonl")))
     return {"statements": n_statements, "pages": len(record["articles"]), "seconds": seconds}
 
@@ -125,16 +123,11 @@ def _starting() -> dict:
     seconds: dict[str, list[float]] = {name: [] for name in _FIRST_VERDICTS}
     for _ in range(_N_COLD):
         for name, script in _FIRST_VERDICTS.items():
-            seconds[name].append(seconds_of(partial(_python, "-c", script)))
+            seconds[name].append(seconds_of(partial(run_python, "-c", script)))
     return {
         "first_verdict_seconds": {name: median(each) for name, each in seconds.items()},
-        "added_to_spacy_blank_seconds": float(_python("-c", _IMPORT)),
+        "added_to_spacy_blank_seconds": float(run_python("-c", _IMPORT)),
     }
-
-
-def _python(*arguments: object) -> str:
-    command = [sys.executable, *map(str, arguments)]
-    return subprocess.run(command, capture_output=True, text=True, check=True).stdout
 
 
 if __name__ == "__main__":

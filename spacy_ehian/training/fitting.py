@@ -24,10 +24,13 @@ from ..schema.labels import DEFAULT_LABELS, match_label
 from ..schema.rows import Row
 from .calibration import calibrate
 from .corpus import make_example
+from .rehearsal import with_rehearsal
 from .statistics import calibration_error
 
 # Unless the user sets the steps, they are raised to make this many passes over the claims.
 _MIN_PASSES = 2
+# A new task layer has nothing to forget, and would not learn rare labels unaided.
+_NEW_LAYER_SPEED, _NEW_LAYER_BALANCE = 4, 0.5
 _PIPELINE, _STATES = "pipeline", "states"
 
 
@@ -53,13 +56,11 @@ def train_on_rows(
     say: Callable[[str], None],
 ) -> dict[str, Any]:
     """Save a calibrated pipeline as `output`, and give its dev scores before and after."""
-    _choose_task(config["components"]["ehian"], train_rows, say)
-    _choose_steps(config["training"], len(train_rows), max_steps)
+    _choose_task(config, train_rows, say)
     with _working_folder(output, say) as work:
         for name, rows in (("train", train_rows), ("dev", dev_rows)):
             config["paths"][name] = str(work / f"{name}.jsonl")
-            with replacing(work / f"{name}.jsonl") as file:
-                write_lines(map(_as_line, rows), file)
+            _write(rows, work / f"{name}.jsonl")
         nlp = init_nlp(config, use_gpu=gpu_id)
         verifier = find_verifier(nlp)
         if verifier.model.reads_articles:
@@ -68,6 +69,10 @@ def train_on_rows(
         verifier.model.use_cache(cache)
         was_trained = verifier.cfg["trained"] and verifier.model.has_layers
         before = _score(nlp, verifier, dev_rows) if was_trained else None
+        learned = train_rows
+        if was_trained and verifier.model.reads_stances:
+            _write(learned := with_rehearsal(train_rows), work / "train.jsonl")
+        _choose_steps(nlp.config["training"], len(learned), max_steps)
         nlp = fit(nlp, work, cache, gpu_id=gpu_id, log=sys.stderr)
         verifier = find_verifier(nlp)
         examples = (make_example(nlp, make_doc(nlp, row)) for row in dev_rows)
@@ -118,11 +123,9 @@ def _check_articles(*parts: Sequence[Row]) -> None:
             )
 
 
-def _choose_task(
-    component: MutableMapping[str, Any], rows: Sequence[Row], say: Callable[[str], None]
-) -> None:
+def _choose_task(config: Config, rows: Sequence[Row], say: Callable[[str], None]) -> None:
     """Switch the config to the pooled task if the labels are not the default model's."""
-    labels = sorted({row.label for row in rows})
+    component, labels = config["components"]["ehian"], sorted({row.label for row in rows})
     unknown = [label for label in labels if not match_label(label, DEFAULT_LABELS)]
     if unknown and component["model"].get("task") == "stance":
         say(
@@ -130,6 +133,9 @@ def _choose_task(
             "That ranks evidence, but gives no stances and does not weigh credibility."
         )
         component["model"]["task"] = "pooled"
+        config["training"]["optimizer"]["learn_rate"]["initial_rate"] *= _NEW_LAYER_SPEED
+        balancing = config["initialize"]["components"]["ehian"]
+        balancing["balance"] = max(balancing["balance"], _NEW_LAYER_BALANCE)
 
 
 def _choose_steps(
@@ -142,6 +148,11 @@ def _choose_steps(
     training["eval_frequency"] = max(steps // n_checks, 1)
     # spaCy chooses among the checkpoints that it has scored, so later steps would be wasted.
     training["max_steps"] = steps - steps % training["eval_frequency"]
+
+
+def _write(rows: Sequence[Row], path: Path) -> None:
+    with replacing(path) as file:
+        write_lines(map(_as_line, rows), file)
 
 
 def _as_line(row: Row) -> dict[str, Any]:

@@ -60,8 +60,13 @@ def test_the_default_model_is_fine_tuned(default_nlp, tmp_path, labels):
         nlp.get_pipe("ehian").model for nlp in (spacy.load(tmp_path / "out"), default_nlp)
     )
     assert tuned.encoder.adapters.keys() == shipped.encoder.adapters.keys()
-    weights = (model.network.embedding.projection.weight for model in (tuned, shipped))
-    assert 0.5 < torch.cosine_similarity(*(own.flatten() for own in weights), dim=0) < 0.9999
+    if not is_new:
+        weights = [model.network.direct.weight.flatten() for model in (tuned, shipped)]
+        assert torch.cosine_similarity(*weights, dim=0) > 0.5
+        assert not torch.equal(*weights)
+        # No claim of the file was unverified, and it has not forgotten that label.
+        silent = verify(spacy.load(tmp_path / "out"), "The zoo has a panda.", "Rain is due.")
+        assert silent._.veracity.label == "unverified"
 
 
 @pytest.mark.parametrize(

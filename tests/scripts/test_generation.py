@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from spacy.util import load_config
 
-from scripts.generation import figures, generate
+from scripts.generation import figures, generate, rehearsal
 from scripts.generation.counterfactuals import counterfactuals
 from scripts.generation.frames import invented_seed
 from scripts.generation.grammar import ask, negate, unmark
@@ -145,3 +145,8 @@ def test_a_counterfactual_changes_one_thing_that_the_evidence_says():
         replaced.add(record["claim"].removeprefix(before).removesuffix(after))
         assert made["label"] != "supported"
     assert replaced == {"Leeds", "1950"}
+
+
+def test_the_rehearsed_examples_are_those_that_the_script_invents():
+    made = srsly.json_loads(srsly.json_dumps(rehearsal.make_examples()))
+    assert list(srsly.read_jsonl(rehearsal.EXAMPLES)) == made
