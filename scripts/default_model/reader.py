@@ -53,20 +53,27 @@ class Schedule:
 def train_reader(
     model: ReaderModel, records: Sequence[Record], read: Read, schedule: Schedule, folder: Path
 ) -> None:
-    """Learn each record once, in order, going on from any checkpoint in `folder`."""
+    """Learn each record once, in order, going on from any checkpoint in `folder`.
+
+    A model that has adapters is trained further.
+    """
     encoder, network = model.encoder, model.network.train()
     assert isinstance(encoder, PairEncoder)
     batches = list(batched(records, len(records), estimate_pieces, schedule.batch_pieces))
     # Named for the run, so that one with other settings or data never resumes from it.
-    run = schedule, model.settings, [record["claim"] for record in records]
+    earlier = dict(encoder.adapters)
+    origin = [float(tensor.float().sum()) for tensor in earlier.values()]
+    run = schedule, model.settings, origin, [record["claim"] for record in records]
     checkpoint = folder / f"{stable_hash(run)[:16]}.safetensors"
-    if not checkpoint.exists():
+    if not (earlier or checkpoint.exists()):
         encoder.adapt({}, schedule.n_full_layers)
         _start_network(model, map(read, batches[-schedule.start_batches :]), schedule)
     torch.manual_seed(len(records))
     with encoder.tuning(
         schedule.rank, schedule.first_layer, schedule.n_full_layers
     ) as adapters:
+        for name, tensor in earlier.items():
+            adapters[name].detach().copy_(tensor)
         groups = [
             (adapters.values(), schedule.adapter_rate),
             (network.parameters(), schedule.network_rate),

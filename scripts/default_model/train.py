@@ -32,11 +32,13 @@ def main(
     output: Path,
     share: float = 1.0,
     without: str | None = None,
+    start: Path | None = None,
     gpu_id: int = -1,
 ) -> None:
     """An interrupted run goes on from its last state in the folder CHECKPOINTS.
 
     SHARE shortens the run, and WITHOUT leaves out EHIAN's layers: iil for all, or gil.
+    START is a file of weights from the same recipe, whose reader is trained further.
     """
     if gpu_id >= 0:
         spacy.require_gpu(gpu_id)
@@ -48,7 +50,14 @@ def main(
     nlp.initialize()
     model, rng = find_verifier(nlp).model, Random(recipe["seed"])
     assert isinstance(model, ReaderModel)
-    model.ranker = train_ranker(model, _draw(corpus, recipe["ranker"], 1, rng))
+    if start is None:
+        model.ranker = train_ranker(model, _draw(corpus, recipe["ranker"], 1, rng))
+    else:
+        shipped.load(model, start)
+        model.network.temperature.fill_(1)
+        model.network.prior.zero_()
+        # With the first run's seed, a share of a file would be the records already learned.
+        rng = Random(start.read_bytes())
     records = _draw(corpus, recipe["passes"], share, rng)
     schedule = Schedule(**recipe["schedule"])
     train_reader(model, records, lambda batch: read_records(nlp, batch), schedule, checkpoints)

@@ -20,7 +20,7 @@ def rebuild(tiny_encoder, tmp_path):
     write(tmp_path / "mixture/sample.jsonl", {**ROWS[0], "gold_evidence": [gold]}, *ROWS[1:])
     settings = {"encoder": tiny_config(tiny_encoder)["model"]["encoder"], "dropout": 0.0}
 
-    def run(passes=80):
+    def run(passes=80, start=None):
         rates = {"adapter_rate": 0.003, "network_rate": 0.003, "batch_pieces": 300}
         rates |= {"start_batches": 2, "start_passes": 2, "start_rate": 0.003}
         recipe = {
@@ -33,7 +33,7 @@ def rebuild(tiny_encoder, tmp_path):
         }
         Config({"recipe": recipe}).to_disk(tmp_path / "recipe.cfg")
         weights = tmp_path / "weights.safetensors"
-        train.main(tmp_path / "recipe.cfg", tmp_path, tmp_path / "kept", weights)
+        train.main(tmp_path / "recipe.cfg", tmp_path, tmp_path / "kept", weights, start=start)
         return weights, settings
 
     return run
@@ -46,6 +46,13 @@ def test_the_weights_hold_what_was_learned(rebuild):
     adapted = results(verify(nlp))
     nlp.get_pipe("ehian").model.encoder.fetch()
     assert results(verify(nlp)) != adapted
+
+
+def test_training_goes_on_from_given_weights(rebuild, tmp_path):
+    first = shutil.copy(rebuild()[0], tmp_path / "first.safetensors")
+    before, after = load_file(first), load_file(rebuild(1, start=first)[0])
+    assert not all(torch.equal(before[name], after[name]) for name in before)
+    torch.testing.assert_close(after, before, atol=0.02, rtol=0)
 
 
 def test_calibration_lowers_scores_that_dev_claims_do_not_bear_out(rebuild, tmp_path):
