@@ -117,7 +117,9 @@ class Verifying:
     ] = None
     lang: Annotated[
         str,
-        _verifying("The language of the texts, such as de; xx for several.", metavar="CODE"),
+        _verifying(
+            "The language of the texts. The default model reads only en.", metavar="CODE"
+        ),
     ] = "en"
     gpu_id: Annotated[int, _verifying("The GPU to use, or -1 for the CPU.")] = -1
 

@@ -6,7 +6,7 @@ from typing import Any
 from ..schema.labels import FOREIGN, SUPPORTED
 
 REASON_HINTS = {
-    FOREIGN: "This model reads English. Give the text's language, as in --lang de.",
+    FOREIGN: "This model reads only English. Translate the claim and its articles first.",
 }
 TABLE_COLUMNS = (
     "veracity_label",
