@@ -53,10 +53,13 @@ def main(output: Path, stream: int = 0) -> None:
 
     most = claims.MAX_ARTICLE_CHARS
     jobs = {
-        **{f"{n:,} articles of 20,000": one_claim(n, 20_000) for n in (1, 10, 100, 1000)},
+        **{
+            f"{n:,} article{'s' * (n > 1)} of 20,000": one_claim(n, 20_000)
+            for n in (1, 10, 100, 1000)
+        },
         **{f"1 article of {n:,}": one_claim(1, n) for n in (2000, most // 10, most)},
         f"10 articles of {most:,}": one_claim(10, most),
-        "the same, one word a line": one_claim(10, most, short_lines),
+        f"1 article of {most:,}, one word a line": one_claim(1, most, short_lines),
     }
     if stream:
         jobs = {f"{n:,} short claims": partial(short_claims, n) for n in (stream // 10, stream)}

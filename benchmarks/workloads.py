@@ -17,6 +17,7 @@ WORKLOADS = {
     "abstract": ("evidence/scifact", NLI),
     "page": ("evidence/wice", NLI),
 }
+_MAX_SPARE = 16
 _DRAFT_SENTENCES, _DRAFT_PAGES = 200, 20
 
 
@@ -35,7 +36,8 @@ def inputs(corpus: Path, workload: str, size: int) -> tuple[list[dict], list[dic
     """
     name, _ = WORKLOADS[workload]
     parts = (read_claims(corpus, name, part) for part in ("test", "train", "dev"))
-    rows = list(islice(_without_repeats(row for part in parts for row in part), size + 16))
+    n_rows = size + min(-(-size // 4), _MAX_SPARE)
+    rows = list(islice(_without_repeats(row for part in parts for row in part), n_rows))
     if workload.startswith("untitled"):
         rows = [
             {**row, "articles": [{"text": a["text"]} for a in row["articles"]]} for row in rows
