@@ -32,10 +32,10 @@ from .alignment import in_source
 # Skipping a false statement could make a claim supported, so this needs odds of 9 to 1.
 MIN_STATEMENT_LOGIT = -2.2
 # Beside an article's best sentence, others are shown if they are this likely to be evidence.
-_MIN_EVIDENCE = 0.4
+_MIN_EVIDENCE = 0.3
 _MAX_SENTENCES_PER_ARTICLE = 3
 # A word is questioned if it scores this share of its part's most doubted one.
-_MIN_DOUBT_SHARE = 0.5
+_MIN_DOUBT_SHARE = 0.3
 _WORD_OR_SIGN = re.compile(rf"{WORD.pattern}|[$€£¥%]")
 
 
