@@ -145,7 +145,8 @@ commands:
     script:
       - >-
         python -m benchmarks.accuracy corpus benchmarks/results/accuracy.json
-        --weights "${vars.weights}" --gpu-id ${vars.gpu_id}
+        --weights "${vars.weights}" --gpu-id ${vars.gpu_id} --limit 200 --limited tofueval
+        --limited ragtruth-summaries --limited ragtruth-records --limited infotabs
 
   - name: speed
     help: Time the default model beside the peer, on an idle machine

@@ -39,12 +39,16 @@ def main(
     part: str = "test",
     section: list[str] | None = None,
     limit: int | None = None,
+    limited: list[str] | None = None,
     encoder: str = DEFAULT_ENCODER,
     without: str | None = None,
     skim: bool = True,
     gpu_id: int = -1,
 ) -> None:
-    """Write OUTPUT as JSON, and a plot of calibration beside it. LIMIT samples each set."""
+    """Write OUTPUT as JSON, and a plot of calibration beside it.
+
+    LIMIT samples each set, or only those that LIMITED names.
+    """
     if gpu_id >= 0:
         spacy.require_gpu(gpu_id)
     settings = {"encoder": {"name": encoder}, "without": without, "selector": {"skim": skim}}
@@ -52,11 +56,11 @@ def main(
     results: dict = {"precision": str(nlp.get_pipe("ehian").model.encoder.dtype)}
     plotted = {}
     if "claims" in (section or SECTIONS):
-        sets = verify_sets(nlp, corpus / "evidence", part, limit)
+        sets = verify_sets(nlp, corpus / "evidence", part, limit, limited)
         results["claims"] = score_claims(nlp, sets)
         plotted["claims"] = _as_shown([pair for scored in sets.values() for pair in scored])
     if "answers" in (section or SECTIONS):
-        sets = verify_sets(nlp, corpus / "answers", part, limit)
+        sets = verify_sets(nlp, corpus / "answers", part, limit, limited)
         results["answers"] = score_answers(sets)
         results["answers"]["citations"] = find_swaps(nlp, sets["ragtruth-qa"])
         plotted |= answer_sets.outcomes(_ragtruth(sets))
@@ -84,13 +88,14 @@ def verify(nlp: Language, records: list[dict]) -> Scored:
     return list(zip(records, nlp.pipe(make_doc(nlp, row) for row in rows), strict=True))
 
 
-def verify_sets(nlp: Language, folder: Path, part: str, limit: int | None) -> dict[str, Scored]:
+def verify_sets(
+    nlp: Language, folder: Path, part: str, limit: int | None, limited: list[str] | None = None
+) -> dict[str, Scored]:
     sets = {}
     for name, path in part_paths(folder, part).items():
         records = list(srsly.read_jsonl(path))
-        sets[name] = verify(
-            nlp, Random(0).sample(records, min(limit or len(records), len(records)))
-        )
+        size = limit if limit and name in (limited or [name]) else len(records)
+        sets[name] = verify(nlp, Random(0).sample(records, min(size, len(records))))
     return sets
 
 

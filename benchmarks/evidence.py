@@ -8,7 +8,7 @@ from spacy.tokens import Doc
 
 from spacy_ehian.text.sentences import split_sentences
 
-MAX_REMOVED = 3
+MAX_REMOVED, MAX_CLAIMS = 3, 40
 
 
 def agreement(docs: list[Doc]) -> dict:
@@ -43,7 +43,7 @@ def removal(nlp: Language, docs: list[Doc]) -> dict:
     The control removes as many other sentences. Unverified claims are left out.
     """
     rng = Random(0)
-    decided = [doc for doc in docs if doc._.veracity.label != "unverified"]
+    decided = [doc for doc in docs if doc._.veracity.label != "unverified"][:MAX_CLAIMS]
 
     def shown(doc: Doc) -> list[tuple[int, int, int]]:
         return list(dict.fromkeys((h.article, h.start, h.end) for h in doc._.evidence))[

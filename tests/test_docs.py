@@ -8,6 +8,7 @@ import pytest
 from helpers import ROOT, run
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+SCORE = re.compile(r"\d\.\d\d")
 EXAMPLES = [
     pytest.param(code, output, id=page.name)
     for page in PAGES
@@ -34,10 +35,15 @@ def beside_the_examples(tmp_path, monkeypatch):
 @pytest.mark.parametrize(("command", "output"), COMMANDS)
 def test_command(command, output):
     def words(text):
-        # A score's last digit depends on the hardware.
-        return re.sub(r"(\d\.\d)\d", r"\1", text).split()
+        return SCORE.sub("", text).split()
 
-    assert words(run(*shlex.split(command)).output) == words(output)
+    def scores(text):
+        return list(map(float, SCORE.findall(text)))
+
+    printed = run(*shlex.split(command)).output
+    assert words(printed) == words(output)
+    # A score's last digit depends on the hardware.
+    assert scores(printed) == pytest.approx(scores(output), abs=0.04)
 
 
 @pytest.mark.default_model

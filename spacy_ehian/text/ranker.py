@@ -23,6 +23,8 @@ _N_FEATURES, _GIST_WIDTH, _HIDDEN_WIDTH = 20, 6, 32
 # How much of a sentence's score each following sentence keeps: one of them may take it back.
 _DECAY = 0.85
 _REACH = 8
+# About 2%, so that only sentences which are hardly worth reading give way to them.
+_FOLLOWING_LOGIT = -4.0
 
 
 class Query(NamedTuple):
@@ -121,6 +123,15 @@ class Ranker(nn.Module):
     def forward(self, features: Tensor, gists: Tensor) -> Tensor:
         hidden = self.hidden(torch.cat([features, self.gist(gists).tanh()], -1))
         return self.output(functional.gelu(hidden))[:, 0]
+
+
+def follow_up(index: SentenceIndex, positions: Positions, logits: np.ndarray) -> np.ndarray:
+    """Raise the sentences soon after likely evidence, which may take it back in any words."""
+    likely = positions[logits > 0]
+    distances = positions[:, None] - likely
+    is_same_article = index.owners[positions, None] == index.owners[likely]
+    follows = ((distances > 0) & (distances <= _REACH) & is_same_article).any(1)
+    return np.where(follows, logits.clip(min=_FOLLOWING_LOGIT), logits)
 
 
 def match_terms(index: SentenceIndex, query: Query) -> np.ndarray:

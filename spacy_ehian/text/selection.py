@@ -15,7 +15,15 @@ import torch
 from ..schema.claims import Claim
 from .excerpts import Excerpt
 from .pieces import PieceCounter, fit_context
-from .ranker import Candidates, EmbedWords, Query, Ranker, match_terms, with_neighbours
+from .ranker import (
+    Candidates,
+    EmbedWords,
+    Query,
+    Ranker,
+    follow_up,
+    match_terms,
+    with_neighbours,
+)
 from .segments import Segment, split_segments
 from .sentence_index import ArticleCache, Positions, SentenceIndex
 from .sentences import Span, split_span
@@ -146,6 +154,7 @@ class Selection:
                 self._candidates = known = Candidates(self.index, positions, embed)
             with torch.no_grad():
                 logits = ranker(known.describe(query), known.gists).numpy()
+            logits = follow_up(self.index, positions, logits)
         order = np.argsort(-logits, kind="stable")
         owners = self.index.owners[positions[order]]
         order = order[

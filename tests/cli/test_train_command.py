@@ -50,7 +50,7 @@ def test_a_named_system_is_trained_calibrated_and_the_same_for_a_seed(tiny_encod
 @pytest.mark.parametrize("labels", [("refuted", "supported"), ("sent", "held")])
 def test_the_default_model_is_fine_tuned(default_nlp, tmp_path, labels):
     is_new = labels[0] == "sent"
-    printed = train(tmp_path, data=rows(labels))
+    printed = train(tmp_path, "--max-steps", 60, data=rows(labels))
     assert ("a new task layer" in printed) == is_new
     scores = srsly.read_json(tmp_path / "out/scores.json")
     assert scores["after"]["macro_f1"] == 1

@@ -35,7 +35,7 @@ MIN_STATEMENT_LOGIT = -2.2
 _MIN_EVIDENCE = 0.3
 _MAX_SENTENCES_PER_ARTICLE = 3
 # A word is questioned if it scores this share of its part's most doubted one.
-_MIN_DOUBT_SHARE = 0.3
+_MIN_DOUBT_SHARE = 0.4
 _WORD_OR_SIGN = re.compile(rf"{WORD.pattern}|[$€£¥%]")
 
 
@@ -114,7 +114,8 @@ class _WindowDecoder(NamedTuple):
                 weights *= 1 - overruled(scores.side_credibility[1 - side] - counted)
             probs, opposed = scores.sentences[:, side], scores.sentences[:, 1 - side]
             # A sentence has one stance, even in an article that takes both sides.
-            probs = np.where((said == MIXED) & (opposed > probs), probs / 1000, probs)
+            if said == MIXED and (probs >= opposed).any():
+                probs = np.where(probs >= opposed, probs, 0)
             shares = (probs / max(probs.max(), 1e-30)).round(SCORE_DIGITS)
             for number, article in enumerate(window.articles):
                 rows = np.flatnonzero(owners == number)
@@ -123,7 +124,7 @@ class _WindowDecoder(NamedTuple):
                 ]
                 for rank, row in enumerate(rows):
                     if probs[row] >= _MIN_EVIDENCE or (
-                        rank == 0 and scores.backers[number, side]
+                        rank == 0 and scores.backers[number, side] and probs[row] > 0
                     ):
                         sentence, score = (
                             window.sentences[row],
