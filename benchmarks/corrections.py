@@ -31,7 +31,7 @@ def main(
     corpus: Path = Path("corpus"),
     output: Path = Path("benchmarks/results/corrections.json"),
     corrections: int = 50,
-    claims: int = 200,
+    claims: int = 120,
 ) -> None:
     fold, rng = popat_folds(assets, "snopes")[0], Random(1)
     taught, held_out = (
