@@ -99,13 +99,12 @@ def verify_sets(
     return sets
 
 
-def score_claims(nlp: Language, sets: dict[str, Scored]) -> dict:
-    def score(scored: Scored) -> float:
-        return macro_f1(
-            [r["label"] for r, _ in scored], [d._.veracity.probs for _, d in scored]
-        )
+def score_set(scored: Scored) -> float:
+    return macro_f1([r["label"] for r, _ in scored], [d._.veracity.probs for _, d in scored])
 
-    scores = {name: score(scored) for name, scored in sets.items()}
+
+def score_claims(nlp: Language, sets: dict[str, Scored]) -> dict:
+    scores = {name: score_set(scored) for name, scored in sets.items()}
     trained = [name for name in sets if name not in UNSEEN]
     untitled = [
         {**record, "articles": [{"text": article["text"]} for article in record["articles"]]}
@@ -118,7 +117,7 @@ def score_claims(nlp: Language, sets: dict[str, Scored]) -> dict:
         "macro_f1": {
             "mean_of_trained_sets": mean(scores[name] for name in trained),
             **scores,
-            "fm2_without_titles": score(verify(nlp, untitled)),
+            "fm2_without_titles": score_set(verify(nlp, untitled)),
         },
         "calibration": {
             name: calibration.summarise(*_as_shown(scored))

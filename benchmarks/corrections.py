@@ -19,8 +19,7 @@ from spacy_ehian.pipeline.model import TrainingCache
 from spacy_ehian.schema.labels import REFUTED, SUPPORTED
 
 from . import answer_sets
-from .accuracy import verify, verify_sets
-from .claim_sets import macro_f1
+from .accuracy import score_set, verify, verify_sets
 from .output import run_python, write_results
 
 _LABELS = {"true": SUPPORTED, "false": REFUTED}
@@ -57,7 +56,7 @@ def _score(nlp: Language, held_out: list[dict], corpus: Path) -> dict:
     shown = [doc._.veracity.label for _, doc in verify(nlp, held_out)]
     gold = [record["label"] for record in held_out]
     dev = {
-        name: macro_f1([r["label"] for r, _ in scored], [d._.veracity.probs for _, d in scored])
+        name: score_set(scored)
         for name, scored in verify_sets(nlp, corpus / "evidence", "dev", None).items()
     }
     answers = list(srsly.read_jsonl(corpus / "answers/ragtruth-qa/dev.jsonl"))

@@ -60,8 +60,8 @@ def train_reader(
     encoder, network = model.encoder, model.network.train()
     assert isinstance(encoder, PairEncoder)
     batches = list(batched(records, len(records), estimate_pieces, schedule.batch_pieces))
-    # Named for the run, so that one with other settings or data never resumes from it.
     earlier = dict(encoder.adapters)
+    # Named for the run, so that one with other settings or data never resumes from it.
     origin = [float(tensor.float().sum()) for tensor in earlier.values()]
     run = schedule, model.settings, origin, [record["claim"] for record in records]
     checkpoint = folder / f"{stable_hash(run)[:16]}.safetensors"

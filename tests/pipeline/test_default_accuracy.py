@@ -7,7 +7,6 @@ import srsly
 from helpers import SHARED_DATA, needs_data
 
 from benchmarks import accuracy, answer_sets
-from benchmarks.claim_sets import macro_f1
 
 pytestmark = [pytest.mark.default_model, needs_data]
 
@@ -34,8 +33,7 @@ def test_answers(default_nlp, corpus):
 
 def test_claims(default_nlp, corpus):
     scored = verify_sample(default_nlp, corpus / "evidence/scifact/dev.jsonl", 60)
-    gold = [record["label"] for record, _ in scored]
-    assert macro_f1(gold, [doc._.veracity.probs for _, doc in scored]) > 0.65
+    assert accuracy.score_set(scored) > 0.65
 
 
 def test_answers_that_an_earlier_version_got_wrong(default_nlp):
