@@ -11,6 +11,7 @@ from torch.nn import functional
 
 _KEPT_WORDS = 30_000
 _MAX_WORD_CHARS = 40
+_WORD_START = "▁"
 # The log of the rank of the last word that is too common to say anything.
 _COMMON = 5
 
@@ -20,9 +21,15 @@ class Lexicon:
 
     def __init__(self, tokenizer: Tokenizer, weights: Mapping[str, Tensor]) -> None:
         self._weights = weights
-        self._pieces = lru_cache(_KEPT_WORDS)(
-            lambda word: tokenizer.encode(word, add_special_tokens=False).ids or [0]
-        )
+        # A word's start can be a piece of its own, as before every Chinese character. It
+        # means nothing, and would make all such words alike.
+        start = tokenizer.token_to_id(_WORD_START)
+
+        def pieces(word: str) -> list[int]:
+            ids = tokenizer.encode(word, add_special_tokens=False).ids
+            return [piece for piece in ids if piece != start] or [0]
+
+        self._pieces = lru_cache(_KEPT_WORDS)(pieces)
 
     def embed(self, words: Sequence[str]) -> tuple[Tensor, Tensor]:
         """Give each word a vector of length 1, and a rarity."""
