@@ -3,17 +3,21 @@
 import sys
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
 from ..files import replacing
+from ..jobs.loading import blank_pipeline
 from ..report.errors import printable, say
 from ..report.terminal import print_training
 from ..training.configs import DEFAULT, compose
 from ..training.splitting import read_parts
 from .measure import write_scores
-from .options import SYSTEM_HELP, Claims, GpuId, Reading
+from .options import SYSTEM_HELP, Claims, GpuId, Lang, Reading
+
+if TYPE_CHECKING:
+    from thinc.api import Config
 
 
 def train(
@@ -34,6 +38,7 @@ def train(
     encoder: Annotated[
         str | None, Option(help="A local folder or a hub name, for the system's encoder.")
     ] = None,
+    lang: Lang = None,
     gpu_id: GpuId = -1,
     reading: Reading,
 ) -> None:
@@ -44,7 +49,7 @@ def train(
     if dev or dev_split:
         held_out = replace(reading, split=dev_split or reading.split).open(dev or file, None)
     parts = read_parts(claims, held_out, seed, say)
-    settings = compose(*system or [DEFAULT])
+    settings = _compose(system or [DEFAULT], lang)
     settings["system"]["seed"] = seed
     if encoder:
         settings["components"]["ehian"]["model"]["encoder"]["name"] = encoder
@@ -62,6 +67,20 @@ def train(
     print(printable(f"Saved the pipeline as {output}"))
 
 
+def _compose(systems: list[str], language: str | None) -> "Config":
+    from ..pipeline.factory import DEFAULT_MODEL
+
+    settings = compose(*systems)
+    if language is not None:
+        nlp = blank_pipeline(language)
+        settings["nlp"].update(lang=nlp.lang, tokenizer=nlp.config["nlp"]["tokenizer"])
+        encoder = settings["components"]["ehian"]["model"]["encoder"]
+        if DEFAULT in systems and encoder["name"] == DEFAULT_MODEL["encoder"]["name"]:
+            defaults = nlp.get_factory_meta("ehian").default_config or {}
+            encoder["name"] = defaults["model"]["encoder"]["name"]
+    return settings
+
+
 def _holds_files(folder: Path) -> bool:
     # A newly formatted volume has this one.
     return any(path.name != "lost+found" for path in folder.iterdir())
@@ -72,9 +91,10 @@ def config(
     output: Annotated[
         Path | None, Option("--output", "-o", help="Write it to this file.")
     ] = None,
+    lang: Lang = None,
 ) -> None:
     """Print a system's whole config, to edit and to give to `spacy train`."""
-    text = compose(*systems).to_str(interpolate=False) + "\n"
+    text = _compose(systems, lang).to_str(interpolate=False) + "\n"
     if output is None:
         sys.stdout.write(text)
     else:
@@ -86,15 +106,15 @@ def convert(
     file: Claims,
     output: Annotated[Path, Argument(help="The .spacy file to write.", show_default=False)],
     *,
-    language: Annotated[str, Option(help="The language to tokenise as.")] = "en",
+    language: Annotated[
+        str, Option("--lang", "--language", help="The language to tokenise as.", metavar="CODE")
+    ] = "en",
     reading: Reading,
 ) -> None:
     """Turn a claim file into a .spacy file, which `spacy evaluate` needs."""
     rows = reading.open(file, output).good_rows(with_gold=True)
-    import spacy
-
     from ..claim_files.docs import stored_doc, write_docs
 
-    nlp = spacy.blank(language)
+    nlp = blank_pipeline(language)
     with replacing(output) as out:
         write_docs((stored_doc(nlp, row) for row in rows), out)

@@ -21,6 +21,10 @@ from ..training.configs import DEFAULT, NAMES
 
 PIPELINE_HELP = f'A saved pipeline, an installed one, or "{DEFAULT}".'
 SYSTEM_HELP = f"One of {', '.join(NAMES)}; or a .cfg file. Several are merged in order."
+_LANGUAGE_HELP = (
+    "The language of the texts, such as de, or xx for a mixture. Any but en gives the default "
+    "model its multilingual encoder and weights."
+)
 
 Claims = Annotated[
     str,
@@ -33,6 +37,7 @@ Claims = Annotated[
     ),
 ]
 Model = Annotated[str, Option("--model", "-m", help=PIPELINE_HELP)]
+Lang = Annotated[str | None, Option(help=_LANGUAGE_HELP, metavar="CODE", show_default="en")]
 GpuId = Annotated[int, Option(help="The GPU to use, or -1 for the CPU.")]
 
 
@@ -115,12 +120,7 @@ class Verifying:
     encoder: Annotated[
         str | None, _verifying("A local folder that holds the default model's encoder.")
     ] = None
-    lang: Annotated[
-        str,
-        _verifying(
-            "The language of the texts. The default model reads only en.", metavar="CODE"
-        ),
-    ] = "en"
+    lang: Annotated[str, _verifying(_LANGUAGE_HELP, metavar="CODE")] = "en"
     gpu_id: Annotated[int, _verifying("The GPU to use, or -1 for the CPU.")] = -1
 
     def spec(self, model: str, page_encoding: str, output: Path | None) -> PipelineSpec:

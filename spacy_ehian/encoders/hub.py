@@ -10,9 +10,11 @@ import safetensors.torch
 from torch import Tensor
 
 DEFAULT_ENCODER = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
+MULTILINGUAL_ENCODER = "MoritzLaurer/mDeBERTa-v3-base-xnli-multilingual-nli-2mil7"
 # Pinned by name, so that a config which names another model does not inherit the pin.
 _PINNED = {
     DEFAULT_ENCODER: "6f5cf0a2b59cabb106aca4c287eed12e357e90eb",
+    MULTILINGUAL_ENCODER: "b5113eb38ab63efdd7f280f8c144ea8b13f978ce",
     "google-bert/bert-base-uncased": "86b5e0934494bd15c9632b12f734a8a67f723594",
 }
 _WEIGHTS = "model*.safetensors"

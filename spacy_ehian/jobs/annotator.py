@@ -33,7 +33,7 @@ class Annotator:
 
     model: A saved pipeline, an installed one, or "default".
     columns: The column or columns for each role, where their names do not show it.
-    sources, collection: These mean the same as --sources and --collection.
+    sources, collection, lang: These mean the same as the options with those names.
     """
 
     def __init__(
@@ -43,8 +43,11 @@ class Annotator:
         columns: Mapping[str, str | Sequence[str]] | None = None,
         sources: Mapping[str, float] | str | Path | None = None,
         collection: str | Path | None = None,
+        lang: str = "en",
     ) -> None:
-        self._spec = PipelineSpec(str(model), sources=sources, collection=collection)
+        self._spec = PipelineSpec(
+            str(model), sources=sources, collection=collection, language=lang
+        )
         chosen = check_chosen(
             (role, name)
             for role, names in (columns or {}).items()

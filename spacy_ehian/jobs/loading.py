@@ -21,16 +21,29 @@ RETRIEVER = "ehian_retriever"
 _SHIPPED = Path(__file__).parent.parent / "pipeline"
 
 
+def language_code(language: str) -> str:
+    """Give spaCy's code for a language, which may have several."""
+    from spacy.util import get_lang_class
+
+    try:
+        return str(get_lang_class(language).lang)
+    except (ImportError, AttributeError) as error:
+        raise ValueError(
+            f"spaCy does not know the language {language!r}. Give a code such as en or de, or "
+            "xx for any other language and for a mixture."
+        ) from error
+
+
 def blank_pipeline(language: str) -> "Language":
     import spacy
 
+    language = language_code(language)
     try:
         return spacy.blank(language)
-    except ImportError as error:
-        raise ValueError(
-            f"spaCy cannot make a pipeline for the language {language!r}. Give a code such as "
-            f"en or de, or xx for any language. {error}"
-        ) from error
+    except ImportError:
+        # Some tokenizers need another package. The model reads characters, so any will do.
+        tokenizer = {"@tokenizers": "spacy.Tokenizer.v1"}
+        return spacy.blank(language, config={"nlp": {"tokenizer": tokenizer}})
 
 
 @dataclass(frozen=True)
@@ -74,7 +87,8 @@ class PipelineSpec:
                 [version("spacy-ehian"), self.encoder, self.sources, self.language]
             ).encode()
         )
-        for path in (files or sorted(_SHIPPED.glob("default.*"))) + encoder:
+        shipped = sorted([*_SHIPPED.glob("*.cfg"), *_SHIPPED.glob("*.safetensors")])
+        for path in (files or shipped) + encoder:
             with path.open("rb") as file:
                 digest.update(hashlib.file_digest(file, "sha256").digest())
         return digest.hexdigest()
@@ -106,6 +120,8 @@ class PipelineSpec:
         else:
             nlp = spacy.load(self.model, exclude=[RETRIEVER] if self.collection else [])
         verifier = find_verifier(nlp)
+        if self.model != DEFAULT:
+            verifier.check_language(language_code(self.language))
         if self.sources is not None:
             verifier.credibility = self.sources
         if self.collection is not None:

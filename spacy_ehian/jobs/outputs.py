@@ -15,6 +15,7 @@ from ..files import replacing
 from ..report.summaries import TABLE_COLUMNS, table_cells
 from ..schema.rows import RESULT_KEYS, Row, add_results, renamed
 from ..schema.sources import rating_of
+from .loading import blank_pipeline
 
 if TYPE_CHECKING:
     from spacy.language import Language
@@ -195,12 +196,10 @@ def _write_parquet(job: Job, file: IO[bytes]) -> None:
 
 
 def _write_docs(job: Job, file: IO[bytes]) -> None:
-    import spacy
-
     from ..claim_files.docs import ERROR_KEY, stored_doc, write_docs
     from ..schema.extensions import OUTPUTS, set_value
 
-    nlp = spacy.blank(job.language)
+    nlp = blank_pipeline(job.language)
 
     def docs() -> Iterator[Any]:
         for row, result in job.claims.by_claim():

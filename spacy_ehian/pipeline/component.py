@@ -26,6 +26,7 @@ from ..text.segments import has_words
 from . import shipped, storage
 from .card import write_card
 from .concurrency import Guard
+from .factory import ENGLISH
 from .model import Gradients, LabelledClaim, Scores, VerifierModel
 from .verdicts import PartVerdict, Verdict, abstain, decide
 
@@ -75,7 +76,7 @@ class ClaimVerifier(TrainablePipe):
         self._guard = Guard()
         self._has_warned = False
         if self._pretrained and model.encoder.name == DEFAULT_ENCODER:
-            self._check_language(vocab.lang, shipped.LANGUAGE)
+            _check_language(vocab.lang, ENGLISH)
 
     @property
     def labels(self) -> tuple[str, ...]:
@@ -112,6 +113,10 @@ class ClaimVerifier(TrainablePipe):
         with self._guard:
             self._require_weights()
 
+    def check_language(self, language: str) -> None:
+        """Refuse a language that the loaded weights do not read."""
+        _check_language(language, self.cfg["language"])
+
     def __call__(self, doc: Doc) -> Doc:
         # A handler that ignores errors leaves the Doc as it was.
         return next(self.pipe([doc]), doc)
@@ -131,7 +136,7 @@ class ClaimVerifier(TrainablePipe):
             self._warn_of_unset_articles(docs)
         self.load()
         for doc in docs:
-            self._check_language(doc.lang_, self.cfg["language"])
+            self.check_language(doc.lang_)
         return self.verify(claims)
 
     def make_claim(
@@ -316,9 +321,10 @@ class ClaimVerifier(TrainablePipe):
         self.model.prepare(claims, self.cfg["label_weights"])
         self.model.build(len(self.labels))
         self.cfg["trained"] = not self.model.has_layers
-        if self._pretrained and shipped.fits_encoder(self.model):
-            shipped.load(self.model)
-            self.cfg.update(trained=self.model.reads_stances, language=shipped.LANGUAGE)
+        if self._pretrained and (weights := shipped.find_weights(self.model)):
+            shipped.load(self.model, weights)
+            language = shipped.LANGUAGES[weights]
+            self.cfg.update(trained=self.model.reads_stances, language=language)
 
     def _require_weights(self) -> None:
         if self._pretrained and self.model.reads_stances:
@@ -327,16 +333,8 @@ class ClaimVerifier(TrainablePipe):
             raise ValueError(
                 f"The component {self.name!r} is untrained, so its verdicts would be "
                 "guesses. Initialize and train it, or load a trained pipeline. The "
-                "shipped weights are used only with the default network, the default "
-                "encoder or a copy of it, and pretrained = true."
-            )
-
-    def _check_language(self, language: str, wanted: str | None) -> None:
-        if wanted is not None and language != wanted:
-            raise ValueError(
-                f"The default ehian model reads English, and this pipeline's language is "
-                f'{language!r}. Use spacy.blank("{wanted}") on English text, or set '
-                "pretrained = false and train with an encoder for your language."
+                "shipped weights are used only with the default network, one of the two "
+                "default encoders or a copy of it, and pretrained = true."
             )
 
     def _warn_of_unset_articles(self, docs: Sequence[Doc]) -> None:
@@ -378,6 +376,15 @@ def find_verifier(nlp: Language) -> ClaimVerifier:
         if isinstance(component, ClaimVerifier):
             return component
     raise ValueError(f"The pipeline has no ehian component, only {nlp.pipe_names}.")
+
+
+def _check_language(language: str, wanted: str | None) -> None:
+    if wanted is not None and language != wanted:
+        raise ValueError(
+            f"This ehian model reads English, and the language is {language!r}. For the "
+            f'multilingual one, write spacy.blank("{language}").add_pipe("ehian") and name no '
+            f"encoder; on the command line, give --lang {language} and no --model or --encoder."
+        )
 
 
 def _restore_inputs(example: Example) -> bool:

@@ -9,27 +9,44 @@ from spacy.pipeline import TrainablePipe
 from spacy.tokens import Doc
 from thinc.api import Config, Model
 
-DEFAULT_MODEL = Config().from_disk(Path(__file__).with_name("default.cfg"))["model"]
+ENGLISH, ANY_LANGUAGE = "en", "xx"
+
+_ENGLISH_CONFIG = Config().from_disk(Path(__file__).with_name("default.cfg"))
+_CHANGES = Config().from_disk(Path(__file__).with_name("multilingual.cfg"))
+DEFAULT_MODEL = _ENGLISH_CONFIG["model"]
+MULTILINGUAL_MODEL = _ENGLISH_CONFIG.merge(_CHANGES)["model"]
 
 
-@Language.factory(
-    "ehian",
-    default_config={
-        "model": DEFAULT_MODEL,
-        "pretrained": True,
-        "sources": None,
-        "scorer": {"@scorers": "spacy-ehian.VeracityScorer.v1"},
-    },
-    assigns=["doc._.veracity", "doc._.evidence", "doc._.questioned"],
-    default_score_weights={
-        "veracity_macro_f1": 1.0,
-        "veracity_micro_f1": 0.0,
-        "veracity_accuracy": None,
-        "veracity_per_label": None,
-        "veracity_scored": None,
-        "veracity_abstained": None,
-    },
-)
+class _English(Language):
+    """Registers a factory for English without importing spaCy's data for it."""
+
+    lang = ENGLISH
+
+
+def _register(language: type[Language], model: dict[str, Any]) -> Callable[..., Any]:
+    return language.factory(
+        "ehian",
+        default_config={
+            "model": model,
+            "pretrained": True,
+            "sources": None,
+            "scorer": {"@scorers": "spacy-ehian.VeracityScorer.v1"},
+        },
+        assigns=["doc._.veracity", "doc._.evidence", "doc._.questioned"],
+        default_score_weights={
+            "veracity_macro_f1": 1.0,
+            "veracity_micro_f1": 0.0,
+            "veracity_accuracy": None,
+            "veracity_per_label": None,
+            "veracity_scored": None,
+            "veracity_abstained": None,
+        },
+    )
+
+
+# spaCy prefers a language's own defaults, and writes those it used into the pipeline's config.
+@_register(_English, DEFAULT_MODEL)
+@_register(Language, MULTILINGUAL_MODEL)
 def make_ehian(
     nlp: Language,
     name: str,

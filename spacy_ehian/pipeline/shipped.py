@@ -1,4 +1,4 @@
-"""The default model's weights, which ship in the package."""
+"""The weights that ship in the package: one file for English, and one for any language."""
 
 import json
 from dataclasses import asdict
@@ -9,11 +9,14 @@ from safetensors import safe_open
 
 from ..encoders.pair import PairEncoder
 from ..files import replacing
+from .factory import ENGLISH
 from .model import VerifierModel
 from .reader.model import ReaderModel
 
 WEIGHTS = Path(__file__).with_name("default.safetensors")
-LANGUAGE = "en"
+MULTILINGUAL_WEIGHTS = WEIGHTS.with_stem("multilingual")
+LANGUAGES = {WEIGHTS: ENGLISH, MULTILINGUAL_WEIGHTS: None}
+"""For each file, the only language that it reads, if it is held to one."""
 _PREFIXES = ("network.", "adapters.", "ranker.")
 
 
@@ -22,9 +25,12 @@ def fits_network(model: VerifierModel) -> bool:
     return isinstance(model.encoder, PairEncoder) and _stated("network") == _shape(model)
 
 
-def fits_encoder(model: VerifierModel) -> bool:
-    """Say whether a loaded encoder is the one that the weights were trained on."""
-    return _stated("encoder") == model.encoder.fingerprint
+def find_weights(model: VerifierModel) -> Path | None:
+    """Give the file that was trained on a loaded encoder, whatever that is now called."""
+    for path in filter(Path.is_file, LANGUAGES):
+        if _stated("encoder", path) == model.encoder.fingerprint:
+            return path
+    return None
 
 
 def load(model: VerifierModel, path: Path = WEIGHTS) -> None:

@@ -19,6 +19,7 @@ from ..text.segments import split_segments
 from ..text.sentences import is_blank, split_sentences
 from .layout import lay_out
 from .names import file_name, link, publisher, without_folders
+from .summaries import REASON_HINTS
 
 Table = Mapping[str, float] | None
 """Credibility by source. None if the table that was used is not known."""
@@ -28,7 +29,7 @@ _REASONS = {
     "no_articles": "There were no articles to read.",
     "empty_claim": "The claim is empty.",
     NO_STATEMENT: "This states nothing that articles could settle.",
-    FOREIGN: "This is in a language that the model does not read.",
+    FOREIGN: f"This is in another language. {REASON_HINTS[FOREIGN]}",
 }
 _OWN_PAGE = "the page where the claim appeared, so it is not evidence"
 _BLANK = "empty"

@@ -6,7 +6,8 @@ from typing import Any
 from ..schema.labels import FOREIGN, SUPPORTED
 
 REASON_HINTS = {
-    FOREIGN: "This model reads only English. Translate the claim and its articles first.",
+    FOREIGN: "This model reads only English. For the multilingual one, name the language, as "
+    "in --lang de, or give --lang xx for a mixture.",
 }
 TABLE_COLUMNS = (
     "veracity_label",
