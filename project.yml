@@ -1,7 +1,7 @@
 title: spacy-ehian
 description: >
   Train the paper's model on Snopes (`all`), reproduce the paper's tables (`paper`), or
-  rebuild the default model (`default-model`).
+  rebuild the shipped weights (`default-model`, `multilingual-model`).
 
 vars:
   system: ehian
@@ -11,6 +11,8 @@ vars:
   defend_content: assets/defend-politifact/politifact_content_no_ignore.tsv
   defend_comments: assets/defend-politifact/politifact_comment_no_ignore.tsv
   weights: spacy_ehian/pipeline/default.safetensors
+  multilingual_recipe: configs/multilingual.cfg
+  multilingual_weights: spacy_ehian/pipeline/multilingual.safetensors
 
 directories: [assets, corpus, metrics, packages, training]
 
@@ -26,6 +28,16 @@ workflows:
     - train-default
     - calibrate-default
     - evaluate-default
+  multilingual-model:
+    - fetch-evidence
+    - convert-evidence
+    - fetch-answers
+    - convert-answers
+    - convert-languages
+    - generate
+    - train-multilingual
+    - calibrate-multilingual
+    - evaluate-multilingual
 
 commands:
   - name: fetch
@@ -120,6 +132,11 @@ commands:
     script:
       - python -m scripts.corpora answers assets corpus/answers
 
+  - name: convert-languages
+    help: Write MEMERAG's English, German and Spanish sentences, which are never trained on
+    script:
+      - python -m scripts.corpora languages assets corpus/languages
+
   - name: generate
     help: Write the training mixture, with its model-labelled examples
     script:
@@ -147,6 +164,28 @@ commands:
         python -m benchmarks.accuracy corpus benchmarks/results/accuracy.json
         --weights "${vars.weights}" --gpu-id ${vars.gpu_id} --limit 200 --limited tofueval
         --limited ragtruth-summaries --limited ragtruth-records --limited infotabs
+
+  - name: train-multilingual
+    help: Train the weights for other languages, on the same English mixture
+    script:
+      - >-
+        python -m scripts.default_model.train "${vars.multilingual_recipe}" corpus
+        training/multilingual-checkpoints "${vars.multilingual_weights}" --gpu-id ${vars.gpu_id}
+
+  - name: calibrate-multilingual
+    help: Calibrate them on the English dev parts
+    script:
+      - >-
+        python -m scripts.default_model.calibrate "${vars.multilingual_recipe}" corpus
+        "${vars.multilingual_weights}" --gpu-id ${vars.gpu_id}
+
+  - name: evaluate-multilingual
+    help: Score them on MEMERAG, beside the English model and the bare encoder
+    script:
+      - >-
+        python -m benchmarks.languages corpus benchmarks/results/languages.json
+        --weights "${vars.multilingual_weights}" --english-weights "${vars.weights}"
+        --gpu-id ${vars.gpu_id}
 
   - name: speed
     help: Time the default model beside the peer, on an idle machine

@@ -74,5 +74,12 @@ def answers(assets: Path, output: Path) -> None:
         write(read(assets / folder), output / name)
 
 
+@app.command()
+def languages(assets: Path, output: Path) -> None:
+    """Write MEMERAG: English is its dev part, and German and Spanish are test parts."""
+    for language in ("en", "de", "es"):
+        write(summaries.memerag(assets / "memerag", language), output / language)
+
+
 if __name__ == "__main__":
     run(app)
