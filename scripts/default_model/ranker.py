@@ -1,20 +1,24 @@
 """Train the ranker, which chooses the sentences to read, on gold evidence."""
 
 from collections.abc import Iterable, Iterator
+from pathlib import Path
 from typing import NamedTuple
 
+import safetensors.torch
 import torch
 from torch import Tensor
 from torch.nn import functional
 
 from spacy_ehian.encoders.pair import PairEncoder
+from spacy_ehian.files import replacing
+from spacy_ehian.pipeline.model import save_weights
 from spacy_ehian.pipeline.reader.model import ReaderModel
 from spacy_ehian.schema.claims import Claim
 from spacy_ehian.text.articles import usable_articles
 from spacy_ehian.text.ranker import Candidates, Ranker, match_terms
 from spacy_ehian.text.sentences import Span
 
-from ..corpora.records import Record
+from ..corpora.records import Record, stable_hash
 
 _MIN_SENTENCES = 3
 # A part with more candidates than this weighs no more for it.
@@ -29,7 +33,18 @@ class _Sentences(NamedTuple):
     weights: Tensor
 
 
-def train_ranker(model: ReaderModel, records: Iterable[Record]) -> Ranker:
+def train_ranker(model: ReaderModel, records: list[Record], folder: Path) -> dict[str, Tensor]:
+    """Give its weights, from `folder` if an earlier run has left them there."""
+    run = model.encoder.name, [record["claim"] for record in records]
+    path = folder / f"ranker-{stable_hash(run)[:16]}.safetensors"
+    if not path.exists():
+        weights = save_weights(_fit(model, records))
+        with replacing(path) as file:
+            file.write(weights)
+    return safetensors.torch.load(path.read_bytes())
+
+
+def _fit(model: ReaderModel, records: Iterable[Record]) -> Ranker:
     found = (each for record in records for each in _labelled(model, record))
     features, gists, labels, weights = map(torch.cat, zip(*found, strict=True))
     ranker = Ranker(gists.shape[1])
@@ -49,7 +64,7 @@ def train_ranker(model: ReaderModel, records: Iterable[Record]) -> Ranker:
         optimizer.zero_grad()
         schedule.step()
     print(f"Trained the ranker on {len(labels):,} sentences")
-    return ranker.requires_grad_(False)
+    return ranker
 
 
 def _labelled(model: ReaderModel, record: Record) -> Iterator[_Sentences]:

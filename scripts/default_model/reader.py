@@ -1,23 +1,25 @@
 """Train the reader's layers and heads, together with low-rank adapters on the encoder."""
 
 import math
+import os
 import time
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor
+from torch.utils.data import DataLoader
 
 from spacy_ehian.batches import batched
 from spacy_ehian.encoders.base import Encoding
 from spacy_ehian.encoders.batching import share_out
-from spacy_ehian.encoders.pair import PairEncoder
+from spacy_ehian.encoders.pair import PairEncoder, TokenizedPair
 from spacy_ehian.encoders.threads import on_a_thread_each
 from spacy_ehian.pipeline.model import LabelledClaim, Scores
 from spacy_ehian.pipeline.reader.model import ReaderModel
-from spacy_ehian.text.windows import Window
 
 from ..corpora.records import Record, stable_hash
 from . import checkpoints
@@ -25,9 +27,19 @@ from . import checkpoints
 _CHARS_PER_PIECE, _USUAL_ARTICLE_CHARS = 4.3, 2600
 _USUAL_PARTS = 100
 _WARM_UP = 0.04
+# A CPU adds up a batch's gradients in passes of this cost, which bounds its memory.
+_PASS_COST = 2048
+# So many processes can read records as fast as a GPU learns them.
+_MAX_READERS = 4
 _REPORT_STEPS, _CHECKPOINT_SECONDS = 100, 300
 
 Read = Callable[[Sequence[Record]], list[LabelledClaim]]
+Losses = dict[str, Any]
+
+
+class _Example(NamedTuple):
+    claim: LabelledClaim
+    pairs: list[TokenizedPair]
 
 
 @dataclass(frozen=True)
@@ -67,7 +79,8 @@ def train_reader(
     checkpoint = folder / f"{stable_hash(run)[:16]}.safetensors"
     if not (earlier or checkpoint.exists()):
         encoder.adapt({}, schedule.n_full_layers)
-        _start_network(model, map(read, batches[-schedule.start_batches :]), schedule)
+        last = batches[-schedule.start_batches :]
+        _start_network(model, _examples(model, read, last), schedule)
     torch.manual_seed(len(records))
     with encoder.tuning(
         schedule.rank, schedule.first_layer, schedule.n_full_layers
@@ -83,8 +96,8 @@ def train_reader(
             checkpoints.restore(checkpoint, learner.optimizer) if checkpoint.exists() else 0
         )
         saved_at = time.monotonic()
-        for step, batch in enumerate(batches[n_done:], n_done + 1):
-            learner.step(step, _share_among_threads(model, read(batch)))
+        for step, batch in enumerate(_examples(model, read, batches[n_done:]), n_done + 1):
+            learner.step(step, _share_among_threads(model, batch))
             if step == len(batches) or time.monotonic() - saved_at >= _CHECKPOINT_SECONDS:
                 checkpoints.save(checkpoint, learner.optimizer, step)
                 saved_at = time.monotonic()
@@ -113,7 +126,7 @@ class _Learner:
         self._n_steps, self._reported_at = n_steps, time.monotonic()
         self._totals: Counter[str] = Counter()
 
-    def step(self, number: int, losses: Iterable[dict[str, float]]) -> None:
+    def step(self, number: int, losses: Iterable[Losses]) -> None:
         """losses: Of the passes whose gradients have been added up."""
         for each in losses:
             self._totals.update(each)
@@ -139,48 +152,64 @@ class _Learner:
         self._totals, self._reported_at = Counter(), time.monotonic()
 
 
+def _examples(
+    model: ReaderModel, read: Read, batches: list[list[Record]]
+) -> Iterator[list[_Example]]:
+    """Read each batch, longest claim first so that little is padded."""
+    encoder = model.encoder
+    assert isinstance(encoder, PairEncoder)
+
+    def prepare(records: Any) -> list[_Example]:
+        claims = sorted(read(records), key=lambda claim: -max(model.sizes_of(claim.inputs)))
+        return [_Example(c, [*map(encoder.tokenize, model.pairs_of(c.inputs))]) for c in claims]
+
+    if encoder.device.type == "cpu":
+        return map(prepare, batches)
+    n_workers = min(_MAX_READERS, os.cpu_count() or 1)
+    dataset: Any = batches
+    return iter(DataLoader(dataset, None, num_workers=n_workers, collate_fn=prepare))
+
+
 def _start_network(
-    model: ReaderModel, batches: Iterable[list[LabelledClaim]], schedule: Schedule
+    model: ReaderModel, batches: Iterable[list[_Example]], schedule: Schedule
 ) -> None:
     """Encode the batches once, and make several passes over their states in half batches."""
     encoded = []
-    for claims in (half for batch in batches for half in (batch[::2], batch[1::2]) if half):
+    for examples in (half for batch in batches for half in (batch[::2], batch[1::2]) if half):
         with torch.no_grad():
-            encoding = model.encode(_windows(claims), is_train=False)
-        encoded.append((claims, replace(encoding, states=encoding.states.half())))
+            encoding = _encode(model, examples)
+        encoded.append((examples, replace(encoding, states=encoding.states.half())))
     order = [n for _ in range(schedule.start_passes) for n in torch.randperm(len(encoded))]
     learner = _Learner([(model.network.parameters(), schedule.start_rate)], len(order))
-    for step, (claims, encoding) in enumerate((encoded[n] for n in order), 1):
+    for step, (examples, encoding) in enumerate((encoded[n] for n in order), 1):
         restored = replace(encoding, states=encoding.states.float())
-        learner.step(step, [_backpropagate(model, claims, restored)])
+        learner.step(step, [_backpropagate(model, examples, restored)])
 
 
-def _share_among_threads(
-    model: ReaderModel, claims: list[LabelledClaim]
-) -> list[dict[str, float]]:
-    def run(rows: list[int]) -> dict[str, float]:
-        chosen = [claims[row] for row in rows]
-        return _backpropagate(model, chosen, model.encode(_windows(chosen), is_train=True))
+def _share_among_threads(model: ReaderModel, examples: list[_Example]) -> list[Losses]:
+    def run(rows: Iterable[int]) -> Losses:
+        chosen = [examples[row] for row in rows]
+        return _backpropagate(model, chosen, _encode(model, chosen))
 
-    # Attention makes a long window cost more for each of its pieces.
-    costs = [sum(n + n * n // 1500 for n in model.sizes_of(claim.inputs)) for claim in claims]
     if not model.network.temperature.is_cpu:
-        return [run(list(range(len(claims))))]
-    shares = share_out(costs, sum(costs), torch.get_num_threads())
+        return [run(range(len(examples)))]
+    # Attention makes a long window cost more for each of its pieces.
+    costs = [sum(n + n * n // 1500 for n in model.sizes_of(e.claim.inputs)) for e in examples]
+    shares = share_out(costs, _PASS_COST, torch.get_num_threads())
     return on_a_thread_each(run, shares, [1] * len(shares))
 
 
-def _backpropagate(
-    model: ReaderModel, claims: list[LabelledClaim], encoding: Encoding
-) -> dict[str, float]:
-    windows = _windows(claims)
+def _encode(model: ReaderModel, examples: list[_Example]) -> Encoding:
+    assert isinstance(model.encoder, PairEncoder)
+    return model.encoder.encode_tokenized([pair for each in examples for pair in each.pairs])
+
+
+def _backpropagate(model: ReaderModel, examples: list[_Example], encoding: Encoding) -> Losses:
+    claims = [each.claim for each in examples]
+    windows = [window for claim in claims for window in claim.inputs]
     output = model.network(model.make_batch(windows, encoding))
     scores = Scores(windows, output, encoding.claim_offsets, encoding.passage_offsets)
     losses = model.losses(claims, scores)
     (torch.stack(list(losses.values())).sum() / _USUAL_PARTS).backward()
     counts = {"parts": len(output.probs), "pieces": len(encoding.states)}
-    return {**{name: loss.item() for name, loss in losses.items()}, **counts}
-
-
-def _windows(claims: Sequence[LabelledClaim]) -> list[Window]:
-    return [window for claim in claims for window in claim.inputs]
+    return {**{name: loss.detach() for name, loss in losses.items()}, **counts}

@@ -51,7 +51,8 @@ def main(
     model, rng = find_verifier(nlp).model, Random(recipe["seed"])
     assert isinstance(model, ReaderModel)
     if start is None:
-        model.ranker = train_ranker(model, _draw(corpus, recipe["ranker"], 1, rng))
+        ranked = _draw(corpus, recipe["ranker"], 1, Random(recipe["seed"]))
+        model.load_ranker(train_ranker(model, ranked, checkpoints))
     else:
         shipped.load(model, start)
         model.network.temperature.fill_(1)

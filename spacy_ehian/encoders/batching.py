@@ -23,3 +23,16 @@ def share_out(lengths: Sequence[int], budget: int, n_threads: int) -> list[list[
         batches[smallest].append(index)
         sizes[smallest] += lengths[index]
     return batches
+
+
+def group_by_length(lengths: Sequence[int], spare: int) -> list[list[int]]:
+    """Give groups of indices, in each of which padding adds at most `spare` pairs of tokens."""
+    groups: list[list[int]] = []
+    added = 0
+    for index in sorted(range(len(lengths)), key=lambda index: -lengths[index]):
+        added += lengths[groups[-1][0]] ** 2 - lengths[index] ** 2 if groups else 0
+        if not groups or added > spare:
+            groups.append([])
+            added = 0
+        groups[-1].append(index)
+    return groups

@@ -9,11 +9,12 @@ from functools import partial
 from itertools import accumulate
 from typing import Any, NamedTuple
 
+import numpy as np
 import torch
 from torch import Tensor
 from torch.nn import functional
 
-from .attention import Positions, attend
+from .attention import InGroups, OneByOne, Positions
 from .backbone import MakeLinear, Tokenized
 from .batching import padding
 
@@ -21,6 +22,7 @@ MAX_WINDOW = 1280
 _STEP = 16
 
 Function = Callable[[Tensor], Tensor]
+Attention = OneByOne | InGroups
 
 
 def is_deberta_v3(config: Any) -> bool:
@@ -114,41 +116,34 @@ class Deberta:
         )
         states = self._word_norm(functional.embedding(ids, self._words).to(self._dtype))
         found = [states]
+        of_all, of_claims = self._attention(lengths, lengths), self._attention(tails, lengths)
         for number, layer in enumerate(self._layers):
             if n_full_layers is None or number < n_full_layers:
-                states = self._run(layer, states, states, lengths, lengths)
+                states = self._run(layer, states, states, of_all)
             else:
-                updated = self._run(layer, states.index_select(0, rows), states, tails, lengths)
+                updated = self._run(layer, states.index_select(0, rows), states, of_claims)
                 states = states.index_copy(0, rows[: sum(tails)], updated[: sum(tails)])
             found.append(states)
-        firsts = states.detach()[[0, *ends[:-1]]]
+        firsts = states.detach()[self._padded([0, *ends[:-1]])[: len(ends)]]
         logits = self._classifier(functional.gelu(self._pooler(firsts)))
         return torch.cat([found[layer] for layer in layers], -1)[: ends[-1]], logits
 
-    def _run(
-        self,
-        layer: _Layer,
-        asking: Tensor,
-        states: Tensor,
-        n_asking: list[int],
-        lengths: list[int],
-    ) -> Tensor:
-        def by_sequence(rows: Tensor, sizes: list[int]) -> Sequence[Tensor]:
-            return self._heads(rows).split([*sizes, len(rows) - sum(sizes)], 1)
-
-        *queries, spare = by_sequence(layer.query(asking), n_asking)
-        keys, values = (by_sequence(f(states), lengths) for f in (layer.key, layer.value))
-        attended = [
-            attend(*each, layer.positions, self._scale)
-            for each in zip(queries, keys, values, strict=False)
-        ]
-        attended.append(spare.transpose(0, 1))
-        asking = layer.mix_norm(layer.mix(torch.cat(attended).flatten(1)) + asking)
+    def _run(self, layer: _Layer, asking: Tensor, states: Tensor, attend: Attention) -> Tensor:
+        projected = layer.query(asking), layer.key(states), layer.value(states)
+        queries, keys, values = map(self._heads, projected)
+        attended = attend(queries, keys, values, layer.positions, self._scale)
+        asking = layer.mix_norm(layer.mix(attended.flatten(1)) + asking)
         return layer.output_norm(layer.narrow(functional.gelu(layer.widen(asking))) + asking)
 
+    def _attention(self, n_queries: list[int], n_keys: list[int]) -> Attention:
+        if self._words.is_cpu:
+            return OneByOne(n_queries, n_keys)
+        return InGroups(n_queries, n_keys, self._words.device)
+
     def _padded(self, indices: Iterable[int]) -> Tensor:
-        given = torch.tensor(list(indices), device=self._words.device)
-        return functional.pad(given, (0, padding(len(given), _STEP)))
+        given = np.fromiter(indices, np.int64)
+        padded = torch.from_numpy(np.pad(given, (0, padding(len(given), _STEP))))
+        return padded.to(self._words.device, non_blocking=True)
 
     def _heads(self, states: Tensor) -> Tensor:
         return states.unflatten(-1, (self._n_heads, -1)).transpose(0, 1)

@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import safetensors.torch
@@ -15,7 +15,7 @@ from torch import Tensor, nn
 
 from .adapters import AdaptedLinear, Adapters, adapted
 from .backbone import Backbone, MakeLinear, PaddedBackbone, Tokenized
-from .base import Encoder, Encoding, Pair, Result, as_offsets
+from .base import Encoder, Encoding, Offsets, Pair, Result, as_offsets
 from .batching import share_out
 from .deberta import MAX_WINDOW, Deberta, is_deberta_v3
 from .device import Placement, fastest_dtype
@@ -26,7 +26,15 @@ from .threads import on_a_thread_each
 
 _NLI_LABELS = ("entailment", "contradiction", "neutral")
 _PRECISIONS = ("auto", "float32", "bfloat16")
-_GPU_BATCH_FACTOR = 8
+_GPU_BATCH_FACTOR = 32
+
+
+class TokenizedPair(NamedTuple):
+    sequence: Tokenized
+    rows: Offsets
+    """Where the claim's pieces stand in the sequence, and then the passage's."""
+    claim_offsets: Offsets
+    passage_offsets: Offsets
 
 
 class PairEncoder(Encoder):
@@ -152,25 +160,27 @@ class PairEncoder(Encoder):
             self.from_files(files)
 
     def encode(self, pairs: Sequence[Pair], *, is_train: bool) -> Encoding:
-        sequences, rows = [], []
-        claim_offsets, passage_offsets = [], []
-        for claim, passage in pairs:
-            # NLI models take the premise first.
-            pieces = self._tokenizer.encode(self._defuse(passage), self._defuse(claim))
-            sides, spans = np.array(pieces.sequence_ids, float), as_offsets(pieces.offsets)
-            in_claim, in_passage = np.flatnonzero(sides == 1), np.flatnonzero(sides == 0)
-            claim_offsets.append(spans[in_claim])
-            passage_offsets.append(spans[in_passage])
-            rows.append(np.concatenate([in_claim, in_passage]))
-            type_ids = pieces.type_ids if self._has_type_ids else None
-            sequences.append(Tokenized(pieces.ids, type_ids, len(in_claim) + 2))
+        return self.encode_tokenized(list(map(self.tokenize, pairs)))
+
+    def tokenize(self, pair: Pair) -> TokenizedPair:
+        # NLI models take the premise first.
+        pieces = self._tokenizer.encode(self._defuse(pair.passage), self._defuse(pair.claim))
+        sides, spans = np.array(pieces.sequence_ids, float), as_offsets(pieces.offsets)
+        in_claim, in_passage = np.flatnonzero(sides == 1), np.flatnonzero(sides == 0)
+        type_ids = pieces.type_ids if self._has_type_ids else None
+        sequence = Tokenized(pieces.ids, type_ids, len(in_claim) + 2)
+        rows = np.concatenate([in_claim, in_passage])
+        return TokenizedPair(sequence, rows, spans[in_claim], spans[in_passage])
+
+    def encode_tokenized(self, pairs: Sequence[TokenizedPair]) -> Encoding:
+        sequences, rows, claim_offsets, passage_offsets = map(list, zip(*pairs, strict=True))
         states, starts, logits = self._read(sequences)
         kept = np.concatenate([start + row for start, row in zip(starts, rows, strict=True)])
         return Encoding(
-            states=states.index_select(0, torch.from_numpy(kept).to(self.device)).float(),
+            states=states.index_select(0, self._send(kept)).float(),
             claim_offsets=claim_offsets,
             passage_offsets=passage_offsets,
-            summaries=states[starts].detach().float(),
+            summaries=states[self._send(starts)].detach().float(),
             stances=logits.detach().float(),
         )
 
@@ -189,7 +199,7 @@ class PairEncoder(Encoder):
         found = on_a_thread_each(read, batches, totals) if n_threads > 1 else map(read, batches)
         return list(zip(batches, found, strict=True))
 
-    def _read(self, sequences: Sequence[Tokenized]) -> tuple[Tensor, list[int], Tensor]:
+    def _read(self, sequences: Sequence[Tokenized]) -> tuple[Tensor, Offsets, Tensor]:
         """Give all states end to end, the row where each sequence starts, and the logits."""
         model, lengths = self.model, np.array([len(sequence.ids) for sequence in sequences])
 
@@ -201,7 +211,11 @@ class PairEncoder(Encoder):
         order = np.concatenate(batches)
         places = np.argsort(order)
         starts = (lengths[order].cumsum() - lengths[order])[places]
-        return states, starts.tolist(), logits[places][:, self._label_order]
+        return states, starts, logits[self._send(places)][:, self._send(self._label_order)]
+
+    def _send(self, indices: Offsets) -> Tensor:
+        # A blocking copy would wait for all that a GPU has been given to do.
+        return torch.from_numpy(indices).to(self.device, non_blocking=True)
 
     def _build(self, weights: Mapping[str, Tensor]) -> None:
         from transformers import AutoConfig
@@ -218,7 +232,7 @@ class PairEncoder(Encoder):
                 f"The encoder {self.name!r} has a decoder too, as BART does. The pair encoder "
                 "needs an NLI model without one, such as a DeBERTa, RoBERTa or BERT."
             )
-        self._label_order = [labels[name] for name in _NLI_LABELS]
+        self._label_order = np.array([labels[name] for name in _NLI_LABELS])
         settings = json.loads(self._files["settings.json"])
         self.max_pieces = settings["max_pieces"]
         self._has_type_ids = settings["type_ids"]

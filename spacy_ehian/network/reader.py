@@ -4,7 +4,7 @@ Equation numbers are those of Wu et al. (2020). Shapes use B for windows, C and 
 of the claim and of the articles, P for parts, S for sentences and N for articles.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 import torch
@@ -17,12 +17,14 @@ from .rule import NEITHER, find_backers, side_credibility, weigh
 from .settings import EHIANSettings
 
 # Windows are read in groups of at most this many tokens, with padding.
-_GROUP_TOKENS = 2048
+_CPU_GROUP_TOKENS, _GPU_GROUP_TOKENS = 2048, 24_000
 _MAX_SHARPNESS = 30.0
 _TINY = 1e-12
 
 
 class WindowInput(NamedTuple):
+    """All but the states stay on the CPU, so that a GPU gets them in a few copies."""
+
     states: Tensor
     """(C + A, width): the claim's tokens, then the articles'."""
     part_ids: Tensor
@@ -110,10 +112,15 @@ class Reader(nn.Module):
         return ReaderOutput(*map(torch.cat, zip(*outputs, strict=True)))
 
     def _read(self, windows: Sequence[WindowInput]) -> ReaderOutput:
-        layout = _lay_out(windows)
-        states = [self.dropout(window.states) * self.scale for window in windows]
-        sides = [s.split([len(w[1]), len(w[2])]) for s, w in zip(states, windows, strict=True)]
-        claim, articles = (pad_sequence(list(side), True) for side in zip(*sides, strict=True))
+        def send(tensor: Tensor) -> Tensor:
+            return tensor.to(self.prior.device, non_blocking=True)
+
+        layout = _lay_out(windows, send)
+        states = self.dropout(torch.cat([window.states for window in windows])) * self.scale
+        claim, articles = (
+            states.index_select(0, send(rows.flatten())).unflatten(0, rows.shape)
+            for rows in _padded_rows(windows)
+        )
         part_means = _normalized(layout.parts)
         direct = self.direct(claim)
         verdicts, statements = (part_means @ direct[..., :5]).split([4, 1], -1)
@@ -136,25 +143,29 @@ class Reader(nn.Module):
             )
 
         unweighted = ((verdicts + self.prior) / self.temperature).softmax(-1)
-        credibility = pad_sequence([window.credibility for window in windows], True)
+        credibility = send(pad_sequence([window.credibility for window in windows], True))
         stances = sentence_logits.detach().softmax(-1)[..., :NEITHER] + _TINY
         evidence = (stances[:, :, None] * layout.articles[:, None, :, :, None]).amax(3)
         article_probs = article_logits.detach().softmax(-1) * has_article[:, None, :, None]
         takes_side, has_evidence = find_backers(article_probs, evidence)
         side = side_credibility(takes_side, has_evidence, credibility[:, None])
 
-        is_part = _mask([window.n_parts for window in windows], claim)
+        is_part = _mask([window.n_parts for window in windows])
+
+        def unpadded(values: Tensor, mask: Tensor = is_part) -> Tensor:
+            [rows] = mask.flatten().nonzero(as_tuple=True)
+            return values.flatten(0, mask.ndim - 1).index_select(0, send(rows))
 
         def by_part(values: Tensor, sizes: list[int]) -> Tensor:
-            return values[is_part[:, :, None] & _mask(sizes, claim)[:, None]]
+            return unpadded(values, is_part[:, :, None] & _mask(sizes)[:, None])
 
         n_articles = [len(window.credibility) for window in windows]
         return ReaderOutput(
-            weigh(unweighted, side)[is_part],
-            unweighted[is_part],
-            side[is_part],
-            statements[..., 0][is_part],
-            doubts[_mask([len(window.part_ids) for window in windows], claim)],
+            unpadded(weigh(unweighted, side)),
+            unpadded(unweighted),
+            unpadded(side),
+            unpadded(statements[..., 0]),
+            unpadded(doubts, _mask([len(window.part_ids) for window in windows])),
             by_part(article_logits, n_articles),
             by_part(
                 takes_side | (has_evidence & ~takes_side.any(-2, keepdim=True)), n_articles
@@ -300,19 +311,29 @@ class GlobalInference(nn.Module):
 
 
 def _groups(windows: Sequence[WindowInput]) -> Iterator[Sequence[WindowInput]]:
+    limit = _CPU_GROUP_TOKENS if windows[0].states.is_cpu else _GPU_GROUP_TOKENS
     start = longest = 0
     for end, window in enumerate(windows):
         longest = max(longest, len(window.states))
-        if end > start and longest * (end - start + 1) > _GROUP_TOKENS:
+        if end > start and longest * (end - start + 1) > limit:
             yield windows[start:end]
             start, longest = end, len(window.states)
     yield windows[start:]
 
 
-def _lay_out(windows: Sequence[WindowInput]) -> _Layout:
+def _padded_rows(windows: Sequence[WindowInput]) -> Iterator[Tensor]:
+    """Give the (B, C) and (B, A) rows of the joined states. No layout includes the padding."""
+    sizes = torch.tensor([(len(w.part_ids), len(w.sentence_ids)) for w in windows])
+    starts = sizes.flatten().cumsum(0).view_as(sizes) - sizes
+    for start, size in zip(starts.T, sizes.T, strict=True):
+        yield start[:, None] + torch.arange(int(size.max())) % size[:, None]
+
+
+def _lay_out(windows: Sequence[WindowInput], send: Callable[[Tensor], Tensor]) -> _Layout:
     def members(ids: list[Tensor], sizes: list[int]) -> Tensor:
-        rows = torch.arange(max(sizes), device=ids[0].device)
-        return (pad_sequence(ids, True, -1)[:, None] == rows[:, None]).float()
+        padded = send(pad_sequence(ids, True, -1))
+        rows = torch.arange(max(sizes), device=padded.device)
+        return (padded[:, None] == rows[:, None]).float()
 
     return _Layout(
         members([w.part_ids for w in windows], [w.n_parts for w in windows]),
@@ -321,9 +342,8 @@ def _lay_out(windows: Sequence[WindowInput]) -> _Layout:
     )
 
 
-def _mask(sizes: list[int], like: Tensor) -> Tensor:
-    """Give a padding mask, on the device of `like`."""
-    return (torch.arange(max(sizes)) < torch.tensor(sizes)[:, None]).to(like.device)
+def _mask(sizes: list[int]) -> Tensor:
+    return torch.arange(max(sizes)) < torch.tensor(sizes)[:, None]
 
 
 def _normalized(weights: Tensor) -> Tensor:

@@ -61,10 +61,10 @@ class ReaderModel(VerifierModel[Window]):
         return [
             WindowInput(
                 window_states,
-                torch.as_tensor(token_owners(window.parts, claim), device=device),
-                torch.as_tensor(token_owners(window.sentences, articles), device=device),
-                torch.tensor([each.article for each in window.sentences], device=device),
-                torch.tensor([each.credibility for each in window.articles], device=device),
+                torch.as_tensor(token_owners(window.parts, claim)),
+                torch.as_tensor(token_owners(window.sentences, articles)),
+                torch.tensor([each.article for each in window.sentences]),
+                torch.tensor([each.credibility for each in window.articles]),
                 len(window.parts),
             )
             for window, window_states, (claim, articles) in zip(

@@ -45,21 +45,21 @@ def make_targets(
         for (claim, window), offsets in zip(windows, claim_offsets, strict=True)
     ]
     columns = (np.concatenate(column, dtype=np.float32) for column in zip(*rows, strict=True))
-    return ReaderTargets(*(torch.as_tensor(column, device=device) for column in columns))
+    return ReaderTargets(*(torch.from_numpy(c).to(device, non_blocking=True) for c in columns))
 
 
 def claim_loss(claims: Sequence[LabelledClaim], output: ReaderOutput) -> Tensor:
     """The loss of the claims whose label does not say which of several parts is at fault."""
     sizes = list(map(_n_parts, claims))
-    loss = output.probs.new_zeros(())
-    for claim, probs, logits in zip(
-        claims, output.probs.split(sizes), output.statement_logits.split(sizes), strict=True
-    ):
+    # On a GPU, each choice below would wait for it.
+    by_claim = (each.cpu().split(sizes) for each in (output.probs, output.statement_logits))
+    loss = torch.zeros(())
+    for claim, probs, logits in zip(claims, *by_claim, strict=True):
         if len(probs) > 1 and claim.label != SUPPORTED and "parts" not in claim.gold:
             stated = probs[(logits > MIN_STATEMENT_LOGIT) | (logits == logits.max())]
             if claim.gold["is_statement"] is not False:
                 loss = loss - claim.weight * (combine_parts(stated)[claim.label] + 1e-6).log()
-    return loss
+    return loss.to(output.probs.device)
 
 
 def part_gold(claim: LabelledClaim, span: Span) -> _PartGold:
