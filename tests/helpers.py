@@ -25,7 +25,9 @@ TINY_LIMIT = 96
 needs_data = pytest.mark.skipif(not SHARED_DATA.exists(), reason="needs the public data")
 
 
-def make_tiny_encoder(folder, seed=0, labels=("entailment", "neutral", "contradiction")):
+def make_tiny_encoder(
+    folder, seed=0, labels=("entailment", "neutral", "contradiction"), n_layers=1
+):
     """Save a random NLI model whose tokenizer states no length limit."""
     from transformers import BertConfig, BertForSequenceClassification, BertTokenizer
 
@@ -39,7 +41,7 @@ def make_tiny_encoder(folder, seed=0, labels=("entailment", "neutral", "contradi
     config = BertConfig(
         vocab_size=len(pieces),
         hidden_size=16,
-        num_hidden_layers=1,
+        num_hidden_layers=n_layers,
         num_attention_heads=2,
         intermediate_size=16,
         max_position_embeddings=TINY_LIMIT,
