@@ -8,6 +8,10 @@ from scripts.corpora.__main__ import answers, evidence
 settings.register_profile(
     "quick", derandomize=True, deadline=None, database=None, max_examples=60
 )
+# Hypothesis also draws constants from the source, so a property must hold for any draw.
+settings.register_profile(
+    "thorough", settings.get_profile("quick"), derandomize=False, max_examples=3000
+)
 settings.load_profile("quick")
 
 

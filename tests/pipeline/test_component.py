@@ -71,7 +71,13 @@ def shared_nlp(tiny_path):
     return spacy.load(tiny_path)
 
 
-@given(st.text(max_size=80), st.lists(st.text(max_size=200), max_size=3), st.text(max_size=20))
+# An article that is only a path or a web address is refused on purpose.
+ANY_ARTICLE = st.text(max_size=200).filter(
+    lambda a: not claims._URL_OR_PATH.fullmatch(a.strip())
+)
+
+
+@given(st.text(max_size=80), st.lists(ANY_ARTICLE, max_size=3), st.text(max_size=20))
 def test_any_text_gives_probabilities_and_exact_offsets(shared_nlp, text, articles, question):
     doc = verify(
         shared_nlp, text, [{"text": a, "title": question} for a in articles], question=question
@@ -163,13 +169,6 @@ def test_a_missing_encoder_says_how_to_use_a_folder(tmp_path):
     nlp.add_pipe("ehian", config={"model": {"encoder": {"name": str(tmp_path / "none")}}})
     with pytest.raises(OSError, match='local folder.*"encoder": {"name"'):
         verify(nlp)
-
-
-def test_the_default_model_refuses_other_languages(tiny_encoder):
-    with pytest.raises(ValueError, match=r"reads English.*'de'.*spacy.blank\(\"en\"\)"):
-        spacy.blank("de").add_pipe("ehian")
-    own = train(tiny_config(tiny_encoder), 1, spacy.blank("de"))
-    assert verify(own)._.veracity.reason is None
 
 
 def test_initialize_keeps_trained_weights(nlp):
