@@ -86,7 +86,7 @@ def test_the_settings_bound_what_is_read():
 
 
 @pytest.fixture(scope="module")
-def skimming(tiny_path):
+def skimming(tiny_path, tmp_path_factory):
     """A pipeline whose ranker has learned that evidence holds the claim's words."""
     nlp, rng = spacy.load(tiny_path), Random(0)
 
@@ -104,7 +104,8 @@ def skimming(tiny_path):
 
     model = nlp.get_pipe("ehian").model
     torch.manual_seed(0)
-    model.ranker = train_ranker(model, [record() for _ in range(300)])
+    records = [record() for _ in range(300)]
+    model.load_ranker(train_ranker(model, records, tmp_path_factory.mktemp("ranker")))
     return nlp
 
 
