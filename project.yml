@@ -94,7 +94,9 @@ commands:
   - name: run-paper
     help: Train every system on every fold. Finished runs are not done again
     script:
-      - python -m benchmarks.paper assets corpus/paper benchmarks/results/paper.json
+      - >-
+        python -m benchmarks.paper assets corpus/paper benchmarks/results/paper.json
+        --gpu-id ${vars.gpu_id}
 
   - name: report-paper
     help: Rewrite the tables and the plot of docs/paper.md

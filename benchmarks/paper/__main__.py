@@ -8,7 +8,6 @@ from statistics import mean, stdev
 from typing import Annotated
 
 import srsly
-import torch
 import typer
 
 from scripts.corpora.__main__ import read_folds
@@ -17,7 +16,7 @@ from spacy_ehian.report import errors
 
 from ..output import write_results
 from .plan import Run, planned_runs
-from .runs import train_and_score
+from .runs import start_worker, train_and_score
 
 Names = Annotated[list[str] | None, typer.Option(help="Only these. Give it once for each.")]
 
@@ -29,6 +28,7 @@ def main(
     task: Names = None,
     system: Names = None,
     cores: int | None = None,
+    gpu_id: int = -1,
 ) -> None:
     """OUTPUT is rewritten after each run, so an interruption loses only those under way."""
     done = _recorded(output)
@@ -48,7 +48,7 @@ def main(
         for fold, parts in enumerate(read_folds(assets, name)):
             write(parts, corpus / name / str(fold))
     pool = ProcessPoolExecutor(
-        cores or os.cpu_count(), get_context("spawn"), torch.set_num_threads, (1,)
+        cores or os.cpu_count(), get_context("spawn"), start_worker, (gpu_id,)
     )
     try:
         runs = {pool.submit(train_and_score, run, corpus): run for run in todo}

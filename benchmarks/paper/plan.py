@@ -21,16 +21,23 @@ MAIN = (
     "han-ba",
     "defend",
     "ehian",
+    "ehian-bert",
     "linear",
     "ehian-best",
+    "ehian-bert-best",
 )
 PAPER_TASKS = ("snopes", "politifact3")
 
 # Each variant has the system that it starts from, and the model settings that it changes.
-VARIANTS = {
+STATIC_VARIANTS = {
     **{f"ehian-no-{part}": ("ehian", {"without": part}) for part in ABLATIONS},
     **{f"ehian-{f}": ("ehian", {"fusion": f}) for f in FUSIONS if f != GATED_AFFINE},
 }
+CONTEXTUAL_VARIANTS = {
+    **{f"ehian-bert-no-{part}": ("ehian-bert", {"without": part}) for part in ABLATIONS},
+    "ehian-bert-concatenation": ("ehian-bert", {"fusion": "concatenation"}),
+}
+VARIANTS = STATIC_VARIANTS | CONTEXTUAL_VARIANTS
 
 
 class Run(NamedTuple):

@@ -10,12 +10,14 @@ import srsly
 import typer
 
 from spacy_ehian.report.errors import run
+from spacy_ehian.text.sentences import split_sentences
 from spacy_ehian.text.terms import find_content_terms
 
 from ..corpora.records import Parts, Record, stable_hash, write
 from ..corpora.tables import tabfact_tables
 from . import crowds, scenes, structured
 from .amounts import amount_example
+from .burying import bury, repeat
 from .composing import compose
 from .counterfactuals import counterfactuals
 from .details import missing_details
@@ -128,6 +130,8 @@ def make_mixture(corpus: Path, assets: Path, scale: float, rng: Random) -> Parts
         if not r["question"] and r["gold_is_statement"]
     ]
     pools = [plain, given["vitaminc"], details, list(seeds.crowds(len(times(1500))))]
+    pages = [[text[slice(*span)] for span in split_sentences(text, 800)] for text in news]
+    pages += [rng.choices(seeds.filler, k=20) for _ in news]
     return {
         **regroup(claims, rng),
         **given,
@@ -139,17 +143,22 @@ def make_mixture(corpus: Path, assets: Path, scale: float, rng: Random) -> Parts
         "speeches": list(speeches(read("answers", "claimbuster"), seeds.filler, rng)),
         "scenarios": [render(scenario, rng) for scenario in scenarios for _ in times(20)],
         "sentences": list(seeds.sentences(len(times(30_000)))),
-        "crowds": list(seeds.crowds(len(times(14_000)))),
+        "crowds": list(seeds.crowds(len(times(28_000)))),
         "details": rng.sample(details, min(len(details), len(times(6000)))),
-        "amounts": [amount_example(rng) for _ in times(9000)],
+        "amounts": [amount_example(rng) for _ in times(24_000)],
         "cells": list(
-            filter(None, (structured.cells(rng.choice(tables), rng) for _ in times(4000)))
+            filter(None, (structured.cells(rng.choice(tables), rng) for _ in times(6000)))
         ),
-        "records": [structured.described_record(rng) for _ in times(3000)],
+        "records": [structured.described_record(rng) for _ in times(6000)],
         "composed": [_answer(pools, remarks, rng) for _ in times(5000)],
+        "buried": [
+            bury(rng.choice(pool), pages, rng)
+            for pool in rng.choices(pools, [3, 4, 1, 2], k=len(times(8000)))
+        ],
         "remarks": [
             compose([], [remark], rng) | _lone_article(seeds.filler, rng) for remark in remarks
         ],
+        "repeated": [repeat(rng.choice(rng.choice(pools)), rng) for _ in times(2000)],
     }
 
 

@@ -30,11 +30,14 @@ class NgramModel:
     """The fitted linear model, as plain data that can be saved as JSON.
 
     weights: For each field, the weight of each of its terms.
+    neural_scale: The weight of a network's logits beside these. It is below 1, since a network
+        is overconfident.
     """
 
     weights: dict[str, dict[str, float]] = field(default_factory=dict)
     coefficients: list[list[float]] = field(default_factory=list)
     intercepts: list[float] = field(default_factory=list)
+    neural_scale: float = 0.2
 
     @classmethod
     def fit(

@@ -1,5 +1,6 @@
 """An encoder that wraps spacy-transformers, and reads the claim and each passage separately."""
 
+import hashlib
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import chain
@@ -18,6 +19,8 @@ from .hub import fetch_pretrained, length_limit
 
 # This leaves room for a special token at each end, and for the positions that RoBERTa reserves.
 _RESERVED_PIECES = 4
+# The fingerprint is a hash of this many values from each weight.
+_SAMPLE_SIZE = 1024
 
 
 class TransformerEncoder(Encoder):
@@ -107,3 +110,6 @@ class TransformerEncoder(Encoder):
         self._set_tokenizer(tokenizer.backend_tokenizer.to_str())
         self.width = config.hidden_size
         self.max_pieces = length_limit(tokenizer, config) - _RESERVED_PIECES
+        weights = self._model.transformer.parameters()
+        sample = torch.cat([weight.detach().flatten()[-_SAMPLE_SIZE:] for weight in weights])
+        self.fingerprint = hashlib.sha256(sample.cpu().numpy().tobytes()).hexdigest()[:16]

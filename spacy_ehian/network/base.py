@@ -9,9 +9,6 @@ from .layers import Tokens, pad, safe_log
 from .settings import Settings
 from .types import Batch, Output, Sizes
 
-# The neural logits are scaled down, since they are overconfident beside the linear model's.
-_NEURAL_LOGIT_SCALE = 0.2
-
 
 class Network(nn.Module):
     """The base class of the classifiers. A system implements `read`."""
@@ -23,6 +20,8 @@ class Network(nn.Module):
     """Whether domains and speakers have vectors of their own."""
 
     temperature: Tensor
+    neural_scale: float = 1.0
+    """The weight of its own logits, if a linear model's are added to them."""
 
     def __init__(self, settings: Settings, sizes: Sizes) -> None:
         super().__init__()
@@ -39,7 +38,7 @@ class Network(nn.Module):
         """Add the linear model's logits, if the system has one."""
         if batch.ngram_logits is None:
             return output
-        logits = batch.ngram_logits + _NEURAL_LOGIT_SCALE * safe_log(output.probs)
+        logits = batch.ngram_logits + self.neural_scale * safe_log(output.probs)
         return output._replace(probs=logits.softmax(-1), own_probs=output.probs)
 
     def calibrate(self, output: Output) -> Output:

@@ -106,6 +106,7 @@ class Reader(nn.Module):
         self.doubt_head = _zeroed(nn.Linear(width, 1))
         self.statement_head = _zeroed(nn.Linear(width, 1))
         self.from_doubt = _zeroed(nn.Linear(2, 4))
+        self.from_evidence = _zeroed(nn.Linear(6, 4))
 
     def forward(self, windows: Sequence[WindowInput]) -> ReaderOutput:
         outputs = map(self._read, _groups(windows))
@@ -134,7 +135,12 @@ class Reader(nn.Module):
         verdicts = verdicts + 4 * self.from_doubt(torch.stack(amounts, -1))
         leaning = verdicts.softmax(-1)[:, :, None].expand(*found.sentences.shape[:3], -1)
         sentence_logits = self.sentence_head(torch.cat([found.sentences, leaning], -1))
+        stances = sentence_logits.softmax(-1)[..., :NEITHER] + _TINY
+        evidence = (stances[:, :, None] * layout.articles[:, None, :, :, None]).amax(3)
+        # An article's own sentences tell its stance from that of its neighbours.
+        beside = torch.cat([evidence, leaning[:, :, :1].expand(*evidence.shape[:3], -1)], -1)
         article_logits = verdicts[:, :, None] + self.article_head(found.articles)
+        article_logits = article_logits + 4 * self.from_evidence(beside)
         has_article = layout.articles.amax(-1)
         if self.inference is not None:
             parts = part_means @ found.words
@@ -144,10 +150,8 @@ class Reader(nn.Module):
 
         unweighted = ((verdicts + self.prior) / self.temperature).softmax(-1)
         credibility = send(pad_sequence([window.credibility for window in windows], True))
-        stances = sentence_logits.detach().softmax(-1)[..., :NEITHER] + _TINY
-        evidence = (stances[:, :, None] * layout.articles[:, None, :, :, None]).amax(3)
         article_probs = article_logits.detach().softmax(-1) * has_article[:, None, :, None]
-        takes_side, has_evidence = find_backers(article_probs, evidence)
+        takes_side, has_evidence = find_backers(article_probs, evidence.detach())
         side = side_credibility(takes_side, has_evidence, credibility[:, None])
 
         is_part = _mask([window.n_parts for window in windows])

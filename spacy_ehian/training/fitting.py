@@ -5,14 +5,17 @@ import shutil
 import sys
 from collections.abc import Callable, Iterator, MutableMapping, Sequence
 from contextlib import contextmanager, suppress
+from copy import deepcopy
 from pathlib import Path
 from typing import IO, Any
 
 import spacy
 from spacy.language import Language
+from spacy.training import loop
 from spacy.training.initialize import init_nlp
 from spacy.training.loop import DIR_MODEL_BEST, train
-from thinc.api import Config
+from spacy.util import registry, resolve_dot_names
+from thinc.api import Config, fix_random_seed
 
 from ..claim_files.docs import gold_fields, make_doc
 from ..claim_files.json_files import write_lines
@@ -32,6 +35,15 @@ _MIN_PASSES = 2
 # A new task layer has nothing to forget, and would not learn rare labels unaided.
 _NEW_LAYER_SPEED, _NEW_LAYER_BALANCE = 4, 0.5
 _PIPELINE, _STATES = "pipeline", "states"
+_LOOP_SETTINGS = (
+    "dropout",
+    "accumulate_gradient",
+    "patience",
+    "max_steps",
+    "eval_frequency",
+    "annotating_components",
+    "before_update",
+)
 
 
 def fit(
@@ -43,6 +55,32 @@ def fit(
     best = spacy.load(work / DIR_MODEL_BEST)
     find_verifier(best).model.use_cache(cache)
     return best
+
+
+def fit_network(nlp: Language, cache: TrainingCache) -> float:
+    """Train as `fit` does, but in place and with no files, and give the best dev score.
+
+    The encoder must be frozen. Saving a large one at each checkpoint would take most of a run.
+    """
+    model, config = find_verifier(nlp).model, nlp.config.interpolate()
+    model.use_cache(cache)
+    fix_random_seed(config["training"]["seed"])
+    training = registry.resolve(config["training"])
+    train_set, dev_set = resolve_dot_names(config, ["corpora.train", "corpora.dev"])
+    steps = loop.train_while_improving(
+        nlp,
+        training["optimizer"],
+        loop.create_train_batches(nlp, train_set, training["batcher"], training["max_epochs"]),
+        loop.create_evaluation_callback(nlp, dev_set, training["score_weights"]),
+        exclude=[],
+        **{name: training[name] for name in _LOOP_SETTINGS},
+    )
+    for _, info, is_best in steps:
+        if is_best:
+            with nlp.use_params(training["optimizer"].averages):
+                score, weights = info["score"], deepcopy(model.network.state_dict())
+    model.network.load_state_dict(weights)
+    return score
 
 
 def train_on_rows(

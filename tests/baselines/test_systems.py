@@ -21,13 +21,15 @@ from benchmarks.paper.plan import planned_runs
 from spacy_ehian.baselines.ngram_fields import FIELDS
 from spacy_ehian.training.configs import DEFAULT, NAMES, compose
 
-SYSTEMS = [name for name in NAMES if name not in (DEFAULT, "ehian-full")]
-WITH_ATTENTION = ("declare", "han", "han-ba", "defend", "ehian", "ehian-best")
+SYSTEMS = [name for name in NAMES if name not in (DEFAULT, "ehian-full", "ehian-bert")]
+WITHOUT_ATTENTION = ("svm", "linear", "cnn", "lstm")
 
 
 def small(system, encoder, **changes):
     model = compose(system)["components"]["ehian"]["model"]
-    model["encoder"].update(name=encoder, width=12)
+    model["encoder"]["name"] = encoder
+    if "width" in model["encoder"]:
+        model["encoder"]["width"] = 12
     sizes = {"width": 16, "dropout": 0.0, "claim_dropout": 0.0, "article_dropout": 0.0}
     model.update({key: value for key, value in sizes.items() if key in model}, **changes)
     return {"model": model, "pretrained": False}
@@ -55,7 +57,7 @@ def test_it_overfits_saves_and_loads(trained, system, tmp_path):
     for doc, alone in zip(docs, map(loaded, sample_docs(loaded)), strict=True):
         assert_close(results(alone), results(doc))
         assert_exact_offsets(doc)
-        assert bool(doc._.evidence) == (system in WITH_ATTENTION)
+        assert bool(doc._.evidence) == (system not in WITHOUT_ATTENTION)
         assert all(hit.words for hit in doc._.evidence)
 
 
@@ -117,7 +119,7 @@ def test_every_planned_run_has_a_config_of_its_own():
     runs = {run.system: run for run in planned_runs()}.values()
     built = [spacy.util.load_model_from_config(run.config(), auto_fill=True) for run in runs]
     models = [nlp.get_pipe("ehian").model for nlp in built]
-    assert len({(model.system, model.settings) for model in models}) == len(runs) == 21
+    assert len({(model.system, model.settings) for model in models}) == len(runs) == 29
 
 
 @pytest.mark.parametrize(

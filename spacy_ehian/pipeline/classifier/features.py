@@ -52,9 +52,11 @@ def make_batch(
         matches.append(shared_chars(passage.text, part.text)[last_chars(passage_offsets)])
     n_tokens = sum(map(len, [*encoding.claim_offsets, *encoding.passage_offsets]))
     articles = [passage.article for _, passage in pairs]
+    summaries, stances = encoding.summaries, encoding.stances
 
     def tensor(values: object, dtype: torch.dtype = torch.long) -> Tensor:
-        return torch.as_tensor(values, dtype=dtype, device=device)
+        # A blocking copy would wait for the GPU, which is slow if other processes use it.
+        return torch.as_tensor(values, dtype=dtype).to(device, non_blocking=True)
 
     return Batch(
         states=encoding.states.to(device),
@@ -72,8 +74,8 @@ def make_batch(
         ),
         credibility=tensor([article.credibility for article in articles], torch.float32),
         state_rows=None if encoding.state_rows is None else encoding.state_rows.to(device),
-        summaries=None if encoding.summaries is None else encoding.summaries.to(device),
-        stances=None if encoding.stances is None else encoding.stances.to(device),
+        summaries=None if summaries is None else tensor(summaries, torch.float32),
+        stances=None if stances is None else tensor(stances, torch.float32),
         claim_sentence_ids=tensor(claim_sentence_ids),
         domains=tensor(
             [vocabulary.domains.get(name, 0) for part in parts for name in domains_of(part)]

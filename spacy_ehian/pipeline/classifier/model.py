@@ -1,11 +1,13 @@
 """The thinc model of a classifier, which learns any labels and ranks evidence by attention."""
 
 import json
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import asdict, replace
 from typing import Any
 
 import torch
+from thinc.api import xp2torch
 from torch import Tensor, nn
 from torch.nn import functional
 
@@ -14,14 +16,16 @@ from ...baselines.passage_selection import select_passages
 from ...baselines.passages import Part
 from ...baselines.simple import SVM, Linear
 from ...baselines.vocabulary import Vocabulary
+from ...batches import batched
 from ...encoders.base import Encoder, Encoding, Pair
+from ...encoders.static import StaticEncoder
 from ...network.base import Network
 from ...network.settings import Settings
 from ...network.types import Sizes
 from ...schema.claims import Article, Claim
 from ...schema.sources import SOURCE_WIDTH, UNKNOWN_CREDIBILITY
 from ...text.selection import Selector
-from ..model import LabelledClaim, Scores, VerifierModel
+from ..model import Item, LabelledClaim, Scores, VerifierModel
 from ..verdicts import PartVerdict
 from .decoding import decode_parts
 from .features import make_batch
@@ -29,6 +33,10 @@ from .features import make_batch
 # A system that reads no articles gets this empty one, so that every part has a passage.
 _BLANK_ARTICLE = Article(0, "", "", None, UNKNOWN_CREDIBILITY)
 _FLOOR = 1e-12
+# A GPU's time goes on starting each pass, so with cached states it takes this many claims.
+_GPU_CHUNK_SIZE = 64
+# The weight of a network beside the linear model, if it reads contextual states.
+_CONTEXTUAL_SCALE = 0.5
 
 
 class ClassifierModel(VerifierModel[Part]):
@@ -59,9 +67,40 @@ class ClassifierModel(VerifierModel[Part]):
 
     def make_network(self, n_labels: int) -> nn.Module:
         names = len(self.vocabulary.domains), len(self.vocabulary.speakers)
-        return self.system(
+        network = self.system(
             self.settings, Sizes(self.encoder.width, SOURCE_WIDTH, n_labels, *names)
         )
+        network.neural_scale = self.ngrams.neural_scale
+        return network
+
+    def chunks(
+        self, items: Iterable[Item], inputs_of: Callable[[Item], Sequence[Part]]
+    ) -> Iterator[list[Item]]:
+        if self._states is not None and self._placement.device.type == "cuda":
+            return batched(items, _GPU_CHUNK_SIZE)
+        return super().chunks(items, inputs_of)
+
+    def begin_update(self, inputs: Sequence[Part]) -> tuple[Any, Callable]:
+        """Run the layers without the linear model, which is slow and no part of the loss."""
+        ngrams, self.ngrams = self.ngrams, NgramModel()
+        try:
+            return super().begin_update(inputs)
+        finally:
+            self.ngrams = ngrams
+
+    @contextmanager
+    def use_params(self, params: dict[tuple[int, str], Any]) -> Iterator[None]:
+        """Use the optimiser's averages for a while. thinc does not, in a PyTorch layer."""
+        shim = self.get_ref("network").shims[0]
+        weights = {n: w for n, w in self.network.named_parameters() if (shim.id, n) in params}
+        trained = {name: weight.data for name, weight in weights.items()}
+        for name, weight in weights.items():
+            weight.data = xp2torch(params[shim.id, name])
+        try:
+            yield
+        finally:
+            for name, weight in weights.items():
+                weight.data = trained[name]
 
     def make_batch(self, inputs: Sequence[Part], encoding: Encoding) -> Any:
         facts = self.facts if self.settings.use_sources else None
@@ -103,6 +142,8 @@ class ClassifierModel(VerifierModel[Part]):
         if self.settings.ngrams:
             is_svm = self.system is SVM
             self.ngrams = NgramModel.fit(parts, labels, label_weights, self.settings, is_svm)
+            if not isinstance(self.encoder, StaticEncoder):
+                self.ngrams.neural_scale = _CONTEXTUAL_SCALE
 
     def extra_files(self) -> dict[str, bytes]:
         documents = {}
