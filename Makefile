@@ -7,8 +7,9 @@ INSTALLED := .venv/installed
 run: $(INSTALLED)
 	@$(BIN)/spacy-ehian annotate corpus/sample.jsonl --report
 
+# Two processes with a thread each take half as long as one with two.
 test: $(INSTALLED)
-	$(BIN)/pytest
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .

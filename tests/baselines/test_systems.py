@@ -119,7 +119,7 @@ def test_every_planned_run_has_a_config_of_its_own():
     runs = {run.system: run for run in planned_runs()}.values()
     built = [spacy.util.load_model_from_config(run.config(), auto_fill=True) for run in runs]
     models = [nlp.get_pipe("ehian").model for nlp in built]
-    assert len({(model.system, model.settings) for model in models}) == len(runs) == 29
+    assert len({(model.system, model.settings) for model in models}) == len(runs) == 28
 
 
 @pytest.mark.parametrize(

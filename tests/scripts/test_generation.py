@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from spacy.util import load_config
 
 from scripts.generation import figures, generate, rehearsal
+from scripts.generation.burying import bury, repeat
 from scripts.generation.counterfactuals import counterfactuals
 from scripts.generation.frames import invented_seed
 from scripts.generation.grammar import ask, negate, unmark
@@ -145,6 +146,20 @@ def test_a_counterfactual_changes_one_thing_that_the_evidence_says():
         replaced.add(record["claim"].removeprefix(before).removesuffix(after))
         assert made["label"] != "supported"
     assert replaced == {"Leeds", "1950"}
+
+
+@given(rngs)
+def test_burying_and_repeating_keep_the_evidence_on_its_words(rng):
+    record = {
+        "claim": "The dam opened in 1950.",
+        "articles": [{"text": "Rain fell."}, {"text": "Work ended. The dam opened in 1950."}],
+        "gold_evidence": [{"article": 1, "start": 12, "end": 35, "stance": "supports"}],
+    }
+    pages = [["Otters swim.", "The dam opened in 1960.", "Bread rises."]]
+    for made in bury(record, pages, rng), repeat(record, rng):
+        texts = [article["text"] for article in made["articles"]]
+        marked = [texts[s["article"]][s["start"] : s["end"]] for s in made["gold_evidence"]]
+        assert marked == [record["claim"]] * " ".join(texts).count("The dam opened")
 
 
 def test_the_rehearsed_examples_are_those_that_the_script_invents():
