@@ -140,7 +140,8 @@ class Reader(nn.Module):
         # An article's own sentences tell its stance from that of its neighbours.
         beside = torch.cat([evidence, leaning[:, :, :1].expand(*evidence.shape[:3], -1)], -1)
         article_logits = verdicts[:, :, None] + self.article_head(found.articles)
-        article_logits = article_logits + 4 * self.from_evidence(beside)
+        # Scaled up, since a few probabilities have to outweigh the verdict of all the articles.
+        article_logits = article_logits + 16 * self.from_evidence(beside)
         has_article = layout.articles.amax(-1)
         if self.inference is not None:
             parts = part_means @ found.words
