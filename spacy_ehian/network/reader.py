@@ -135,19 +135,20 @@ class Reader(nn.Module):
         verdicts = verdicts + 4 * self.from_doubt(torch.stack(amounts, -1))
         leaning = verdicts.softmax(-1)[:, :, None].expand(*found.sentences.shape[:3], -1)
         sentence_logits = self.sentence_head(torch.cat([found.sentences, leaning], -1))
-        stances = sentence_logits.softmax(-1)[..., :NEITHER] + _TINY
-        evidence = (stances[:, :, None] * layout.articles[:, None, :, :, None]).amax(3)
-        # An article's own sentences tell its stance from that of its neighbours.
-        beside = torch.cat([evidence, leaning[:, :, :1].expand(*evidence.shape[:3], -1)], -1)
         article_logits = verdicts[:, :, None] + self.article_head(found.articles)
-        # Scaled up, since a few probabilities have to outweigh the verdict of all the articles.
-        article_logits = article_logits + 16 * self.from_evidence(beside)
         has_article = layout.articles.amax(-1)
         if self.inference is not None:
             parts = part_means @ found.words
             verdicts = verdicts + self.inference(
                 parts, found.articles, article_logits, has_article
             )
+
+        stances = sentence_logits.softmax(-1)[..., :NEITHER] + _TINY
+        evidence = (stances[:, :, None] * layout.articles[:, None, :, :, None]).amax(3)
+        # An article's own sentences tell its stance from that of its neighbours.
+        beside = torch.cat([evidence, leaning[:, :, :1].expand(*evidence.shape[:3], -1)], -1)
+        # Scaled up, since a few probabilities have to outweigh the verdict of all the articles.
+        article_logits = article_logits + 16 * self.from_evidence(beside)
 
         unweighted = ((verdicts + self.prior) / self.temperature).softmax(-1)
         credibility = send(pad_sequence([window.credibility for window in windows], True))
