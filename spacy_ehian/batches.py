@@ -2,12 +2,9 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from math import inf
-from typing import TypeVar
-
-Item = TypeVar("Item")
 
 
-def batched(
+def batched[Item](
     items: Iterable[Item],
     max_items: int,
     size_of: Callable[[Item], int] = lambda _: 0,

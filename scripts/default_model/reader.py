@@ -167,7 +167,9 @@ def _examples(
         return map(prepare, batches)
     n_workers = min(_MAX_READERS, os.cpu_count() or 1)
     dataset: Any = batches
-    return iter(DataLoader(dataset, None, num_workers=n_workers, collate_fn=prepare))
+    # Forked, since `prepare` cannot be pickled.
+    options: dict[str, Any] = {"num_workers": n_workers, "multiprocessing_context": "fork"}
+    return iter(DataLoader(dataset, None, collate_fn=prepare, **options))
 
 
 def _start_network(

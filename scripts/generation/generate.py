@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import islice
 from pathlib import Path
 from random import Random
-from typing import TypeVar
 
 import srsly
 import typer
@@ -29,8 +28,6 @@ from .rendering import render
 from .revisions import revisions_together, speeches
 from .scenario_format import MARK, Scenario, read_scenarios
 from .seeds import Seed, annotated_seeds, quoted_seeds
-
-Made = TypeVar("Made")
 
 # The other sets' claims are tied too loosely to their evidence to be edited.
 _ANNOTATED = ("fm2", "scifact", "wice")
@@ -72,7 +69,7 @@ class Seeds:
         self.filler = [seed.claim for seed in self.quoted]
         self.rng = rng
 
-    def make(self, scene: Callable[[Seed, Seed, Random], Made | None]) -> Made:
+    def make[Made](self, scene: Callable[[Seed, Seed, Random], Made | None]) -> Made:
         """Try pairs of seeds on unrelated subjects, until the scene can use one."""
         while True:
             seed, other = self._draw(), self._draw()

@@ -47,7 +47,7 @@ class NgramModel:
         label_weights: Sequence[float],
         settings: Settings,
         is_svm: bool,
-    ) -> "NgramModel":
+    ) -> NgramModel:
         """Fit logistic regression, or with `is_svm` an SVM on plain TF-IDF."""
         from sklearn.linear_model import LogisticRegression
         from sklearn.svm import LinearSVC

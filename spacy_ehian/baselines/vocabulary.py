@@ -21,7 +21,7 @@ class Vocabulary:
     speakers: dict[str, int] = field(default_factory=dict)
 
     @classmethod
-    def learn(cls, parts: Sequence[Part], settings: Settings) -> "Vocabulary":
+    def learn(cls, parts: Sequence[Part], settings: Settings) -> Vocabulary:
         domains = (name for part in parts for name in domains_of(part) if settings.use_sources)
         speakers = (speaker_of(part) for part in parts if settings.use_speaker)
         return cls(

@@ -82,7 +82,7 @@ def _printed_items(text: str) -> list[str] | None:
     with warnings.catch_warnings(action="ignore"):
         try:
             return [ast.literal_eval(item) for item in re.findall(_QUOTED, text)]
-        except (SyntaxError, ValueError):
+        except SyntaxError, ValueError:
             return None
 
 

@@ -15,7 +15,7 @@ class Record(NamedTuple):
     fields: dict[str, Any]
     place: str
     error: str | None = None
-    doc: "Doc | None" = None
+    doc: Doc | None = None
 
 
 @dataclass(frozen=True)
@@ -29,7 +29,7 @@ class Source:
     header: Mapping[str, str] | None = None
     """A spreadsheet's columns: each one's key, and its heading, which may repeat."""
     delimiter: str = ","
-    schema: "Schema | None" = None
+    schema: Schema | None = None
     class_names: Mapping[str, Sequence[str]] = field(default_factory=dict)
     """By column, what a data set's numbers stand for."""
     fingerprint: str | None = None

@@ -91,7 +91,7 @@ def check(
     finish(n_failed, is_incomplete=bool(unread or collection.n_left_out))
 
 
-def _check_claim(nlp: "Language", row: Row, gate: Gate, output: Path | None) -> int:
+def _check_claim(nlp: Language, row: Row, gate: Gate, output: Path | None) -> int:
     [(_, result)] = verified(nlp, [row])
     print_verdict(row, result)
     _say_matches(nlp, result.get("articles", row.articles))
@@ -100,9 +100,7 @@ def _check_claim(nlp: "Language", row: Row, gate: Gate, output: Path | None) -> 
     return gate.fails(result["veracity"])
 
 
-def _check_draft(
-    nlp: "Language", checked: CheckedDraft, gate: Gate, output: Path | None
-) -> int:
+def _check_draft(nlp: Language, checked: CheckedDraft, gate: Gate, output: Path | None) -> int:
     failing = [gate.fails(result["veracity"]) for _, result in checked.statements]
     print_draft(str(checked.draft.path), checked.statements, failing, checked.n_passed_over)
     _say_matches(nlp, checked.result["articles"])
@@ -111,7 +109,7 @@ def _check_draft(
     return sum(failing)
 
 
-def _say_matches(nlp: "Language", articles: list[dict[str, Any]]) -> None:
+def _say_matches(nlp: Language, articles: list[dict[str, Any]]) -> None:
     from ..pipeline.component import find_verifier
 
     matches = Matches(find_verifier(nlp).credibility)

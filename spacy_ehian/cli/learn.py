@@ -67,7 +67,7 @@ def train(
     print(printable(f"Saved the pipeline as {output}"))
 
 
-def _compose(systems: list[str], language: str | None) -> "Config":
+def _compose(systems: list[str], language: str | None) -> Config:
     from ..pipeline.factory import DEFAULT_MODEL
 
     settings = compose(*systems)

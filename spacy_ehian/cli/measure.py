@@ -87,7 +87,7 @@ def write_scores(scores: dict[str, Any], output: Path | None) -> None:
 
 def _prepare(
     pipeline: str, file: str, output: Path | None, verifying: Verifying, reading: Reading
-) -> tuple["Language", Sequence[str], Iterator[Row]]:
+) -> tuple[Language, Sequence[str], Iterator[Row]]:
     spec = verifying.spec(pipeline, reading.page_encoding, output)
     claims = reading.open(file, output, needs_articles=not spec.searches)
     # A score that left out bad rows would mislead, so any is an error, and found at once.

@@ -4,7 +4,7 @@ import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 import tokenizers
@@ -17,7 +17,6 @@ from .batching import share_out
 
 _USUAL_WINDOW, _USUAL_PASS = 512, 4096
 
-Result = TypeVar("Result")
 Offsets = NDArray[np.int64]
 Pieces = tuple[NDArray[np.int32], Offsets]
 """A text's word pieces: their ids, and where they stand."""
@@ -95,7 +94,7 @@ class Encoder(ABC):
     def encode(self, pairs: Sequence[Pair], *, is_train: bool) -> Encoding:
         """Encode one pair or more."""
 
-    def in_passes(
+    def in_passes[Result](
         self, read: Callable[[list[int]], Result], sizes: Sequence[int]
     ) -> list[tuple[list[int], Result]]:
         """Share sequences of these sizes among passes, and give each's indices and result."""

@@ -53,5 +53,5 @@ def can_pack(dtype: torch.dtype) -> bool:
     try:
         found = PackedLinear(weight, bias)(inputs)
         return torch.allclose(found, FrozenLinear(weight, bias)(inputs), rtol=0.02, atol=0.02)
-    except (AttributeError, RuntimeError, TypeError):
+    except AttributeError, RuntimeError, TypeError:
         return False

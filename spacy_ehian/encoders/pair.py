@@ -15,7 +15,7 @@ from torch import Tensor, nn
 
 from .adapters import AdaptedLinear, Adapters, adapted
 from .backbone import Backbone, MakeLinear, PaddedBackbone, Tokenized
-from .base import Encoder, Encoding, Offsets, Pair, Result, as_offsets
+from .base import Encoder, Encoding, Offsets, Pair, as_offsets
 from .batching import share_out
 from .deberta import MAX_WINDOW, Deberta, is_deberta_v3
 from .device import Placement, fastest_dtype
@@ -187,7 +187,7 @@ class PairEncoder(Encoder):
     def embed_words(self, words: Sequence[str]) -> tuple[Tensor, Tensor]:
         return self._lexicon.embed(words)
 
-    def in_passes(
+    def in_passes[Result](
         self, read: Callable[[list[int]], Result], sizes: Sequence[int]
     ) -> list[tuple[list[int], Result]]:
         if self._is_tuning:

@@ -3,19 +3,15 @@
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
-from typing import TypeVar
 
 import torch
 from threadpoolctl import ThreadpoolController
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 # A pass may be this much larger than its thread's share, and the threads still pay.
 _MAX_IMBALANCE = 1.4
 
 
-def on_a_thread_each(
+def on_a_thread_each[Item, Result](
     run: Callable[[Item], Result], passes: Sequence[Item], sizes: Sequence[int]
 ) -> list[Result]:
     """Share torch's threads out among the passes, if that keeps them all busy."""

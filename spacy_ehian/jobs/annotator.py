@@ -57,7 +57,7 @@ class Annotator:
         self._assembler = Assembler(options, Path())
 
     @classmethod
-    def of(cls, spec: PipelineSpec) -> "Annotator":
+    def of(cls, spec: PipelineSpec) -> Annotator:
         """Make an annotator for a pipeline that is already described."""
         annotator = cls(collection=spec.collection)
         annotator._spec = spec
@@ -83,7 +83,7 @@ class Annotator:
     def verify(self, rows: Sequence[Row]) -> list[Result]:
         return verify_rows(self._nlp, rows)
 
-    def features(self, given: "Features") -> "Features":
+    def features(self, given: Features) -> Features:
         """Give the features of the output, from those of the input."""
         from datasets import Features
 

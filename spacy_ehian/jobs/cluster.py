@@ -84,7 +84,7 @@ class _Worker:
         torch.set_num_threads(1)
         self._annotator, self._spec, self._digest = Annotator.of(spec), spec, digest
 
-    def __call__(self, block: "Table") -> "Table":
+    def __call__(self, block: Table) -> Table:
         """Give the results or an error message, since Ray prints a raised error's trace."""
         try:
             self._check_files()
@@ -109,14 +109,14 @@ def _fields_to_send(row: Row) -> dict[str, Any]:
     return {name: getattr(row, name) for name in _SENT_FIELDS}
 
 
-def _to_block(value: Any) -> "Table":
+def _to_block(value: Any) -> Table:
     """Wrap a value as one JSON cell, since articles' extra keys need not fit one Arrow type."""
     import pyarrow as pa
 
     return pa.table({"json": pa.array([encode_json(value)], pa.large_binary())})
 
 
-def _from_block(block: "Table") -> list[Any]:
+def _from_block(block: Table) -> list[Any]:
     return [parse_json(cell.decode()) for cell in block["json"].to_pylist()]
 
 

@@ -34,7 +34,7 @@ class Draft:
     """What reading it as a source would give."""
 
     @classmethod
-    def read(cls, path: Path, encoding: str) -> "Draft":
+    def read(cls, path: Path, encoding: str) -> Draft:
         text = as_page = read_page(path, str(path), encoding)["text"]
         if path.suffix.lower() in _AS_WRITTEN:
             text = read_page_text(path, encoding)
@@ -100,7 +100,7 @@ class CheckedDraft:
         return Annotated(name, lambda: self.statements, lambda: records, by_line=lines)
 
 
-def check_draft(nlp: "Language", draft: Draft, row: Row, *, is_numbered: bool) -> CheckedDraft:
+def check_draft(nlp: Language, draft: Draft, row: Row, *, is_numbered: bool) -> CheckedDraft:
     """
     row: The draft as a claim. If it has no articles, the pipeline searches for them.
     is_numbered: Whether the user listed the sources, so that a mark such as [2] names one.

@@ -114,14 +114,14 @@ def run_job(
             if claims.digest() != job["the claim file"]:
                 raise ValueError(f"{claims.name} changed while it was being verified.")
             write_output(Annotated.of_file(claims, journal.__getitem__), nlp, output)
-        except (KeyboardInterrupt, OSError):
+        except KeyboardInterrupt, OSError:
             say(f"Stopped with {len(journal):,} of {found.n_claims:,} claims saved in {path}.")
             say("Run the same command with --resume to finish.")
             raise
     return tally
 
 
-def load_for_job(spec: PipelineSpec) -> tuple["Language", Collection]:
+def load_for_job(spec: PipelineSpec) -> tuple[Language, Collection]:
     """Give the pipeline, and what it searches."""
     from ..pipeline.component import find_verifier
     from ..search.retriever import Retriever
@@ -149,8 +149,8 @@ def _say_survey(found: Survey) -> None:
 
 def _verify(
     claims: ClaimFile,
-    nlp: "Language",
-    verify: Callable[["Language", ClaimFile, int, Batches], Verified],
+    nlp: Language,
+    verify: Callable[[Language, ClaimFile, int, Batches], Verified],
     found: Survey,
     journal: Journal | None,
     show: Show | None,
@@ -194,9 +194,7 @@ def _verify(
     return tally
 
 
-def _verify_locally(
-    nlp: "Language", claims: ClaimFile, start: int, batches: Batches
-) -> Verified:
+def _verify_locally(nlp: Language, claims: ClaimFile, start: int, batches: Batches) -> Verified:
     from .verifying import verify_rows
 
     for rows in batches:
@@ -206,7 +204,7 @@ def _verify_locally(
 def _verify_on_cluster(
     address: str,
     spec: PipelineSpec,
-    _: "Language",
+    _: Language,
     claims: ClaimFile,
     start: int,
     batches: Batches,
@@ -219,7 +217,7 @@ def _verify_on_cluster(
             yield list(islice(rows, len(results))), results
 
 
-def verified(nlp: "Language", rows: Iterable[Row]) -> Iterator[tuple[Row, Result]]:
+def verified(nlp: Language, rows: Iterable[Row]) -> Iterator[tuple[Row, Result]]:
     """Stream rows with their results, and stop with an error at one that has none."""
     from .verifying import verify_rows
 

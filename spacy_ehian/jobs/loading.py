@@ -34,7 +34,7 @@ def language_code(language: str) -> str:
         ) from error
 
 
-def blank_pipeline(language: str) -> "Language":
+def blank_pipeline(language: str) -> Language:
     import spacy
 
     language = language_code(language)
@@ -93,7 +93,7 @@ class PipelineSpec:
                 digest.update(hashlib.file_digest(file, "sha256").digest())
         return digest.hexdigest()
 
-    def absolute(self) -> "PipelineSpec":
+    def absolute(self) -> PipelineSpec:
         """Give the same pipeline for a process with another working folder."""
 
         def located(name: str) -> str:
@@ -106,7 +106,7 @@ class PipelineSpec:
             collection=self.collection and located(str(self.collection)),
         )
 
-    def load(self) -> "Language":
+    def load(self) -> Language:
         import spacy
 
         from ..pipeline.component import find_verifier

@@ -44,7 +44,7 @@ class Annotated:
     """What JSON holds, if that is not each claim with its articles."""
 
     @classmethod
-    def of_file(cls, claims: ClaimFile, result: Callable[[int], Result]) -> "Annotated":
+    def of_file(cls, claims: ClaimFile, result: Callable[[int], Result]) -> Annotated:
         """result: Gives a claim's results by its number."""
 
         def by_claim() -> Iterator[tuple[Row, Result]]:
@@ -66,7 +66,7 @@ class Annotated:
         )
 
     @classmethod
-    def of_rows(cls, name: str, verified: Sequence[tuple[Row, Result]]) -> "Annotated":
+    def of_rows(cls, name: str, verified: Sequence[tuple[Row, Result]]) -> Annotated:
         return cls(name, lambda: verified, lambda: [(row.fields, x) for row, x in verified])
 
     def lines(self) -> Iterable[Fields]:
@@ -84,7 +84,7 @@ class Job(NamedTuple):
     language: str
 
 
-def write_output(claims: Annotated, nlp: "Language", output: Path) -> None:
+def write_output(claims: Annotated, nlp: Language, output: Path) -> None:
     from ..pipeline.component import find_verifier
 
     verifier = find_verifier(nlp)

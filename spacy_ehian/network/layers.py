@@ -17,7 +17,7 @@ class Tokens(NamedTuple):
     mask: Tensor
     """(n, length): 0 for padding, 1 for a token, and a fraction for one that counts less."""
 
-    def take(self, rows: Tensor) -> "Tokens":
+    def take(self, rows: Tensor) -> Tokens:
         return Tokens(self.states.index_select(0, rows), self.mask[rows])
 
 

@@ -152,7 +152,7 @@ class ClaimVerifier(TrainablePipe):
         with self._guard:
             self._require_weights()
             found = self.model.judge([self.model.select(claim) for claim in claims])
-        return list(map(self._decide, claims, found))
+        return list(map(self._decide, claims, found, strict=True))
 
     def set_annotations(self, docs: Iterable[Doc], verdicts: Sequence[Verdict]) -> None:
         for doc, verdict in zip(docs, verdicts, strict=True):
@@ -262,14 +262,14 @@ class ClaimVerifier(TrainablePipe):
     def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
         return srsly.msgpack_dumps(self._to_files())
 
-    def from_bytes(self, bytes_data: bytes, *, exclude: Iterable[str] = ()) -> "ClaimVerifier":
+    def from_bytes(self, bytes_data: bytes, *, exclude: Iterable[str] = ()) -> ClaimVerifier:
         return self._from_files(srsly.msgpack_loads(bytes_data), "the given bytes")
 
     def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
         storage.write_folder(self._to_files(), Path(path))
         write_card(Path(path).parent, self.labels, self.model)
 
-    def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> "ClaimVerifier":
+    def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> ClaimVerifier:
         return self._from_files(storage.read_folder(Path(path)), str(path))
 
     def _annotate(self, docs: list[Doc]) -> Iterator[Doc]:
@@ -361,7 +361,7 @@ class ClaimVerifier(TrainablePipe):
                 self._build()
             return storage.pack(self.cfg, sources, self.model)
 
-    def _from_files(self, files: storage.Files, origin: str) -> "ClaimVerifier":
+    def _from_files(self, files: storage.Files, origin: str) -> ClaimVerifier:
         with self._guard:
             self.model, cfg, sources = storage.unpack(files, self.model, origin)
             self.cfg.update(cfg)

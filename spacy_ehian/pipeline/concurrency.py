@@ -18,7 +18,7 @@ class Guard:
         self._pid = pid or os.getpid()
         self._lock = threading.RLock()
 
-    def __reduce__(self) -> tuple[type["Guard"], tuple[int | None]]:
+    def __reduce__(self) -> tuple[type[Guard], tuple[int | None]]:
         # A copy for a spawned worker keeps the parent's pid, so that it knows it is a worker.
         return Guard, (self._pid if get_spawning_popen() else None,)
 

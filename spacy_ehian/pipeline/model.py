@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import safetensors.torch
 import torch
@@ -21,9 +21,6 @@ from ..text.selection import Selector
 from ..text.sentences import is_blank
 from .verdicts import PartVerdict
 
-Input = TypeVar("Input")
-"""What a model reads of a claim: a window for the reader, a part for a classifier."""
-Item = TypeVar("Item")
 Gradients = dict[str, Tensor]
 """By the name of the output's field that each belongs to."""
 
@@ -34,7 +31,7 @@ _MAX_WAITING = 256
 
 
 @dataclass
-class Scores(Generic[Input]):
+class Scores[Input]:
     """The network's output for some inputs, with the offsets that place it in their text."""
 
     inputs: Sequence[Input]
@@ -63,8 +60,11 @@ class TrainingCache:
     states: StateCache | None = None
 
 
-class VerifierModel(Model[Sequence[Input], Any]):
-    """Has no network until `build`, when the encoder's width and the labels are known."""
+class VerifierModel[Input](Model[Sequence[Input], Any]):
+    """Has no network until `build`, when the encoder's width and the labels are known.
+
+    Input: What it reads of a claim: a window for the reader, a part for a classifier.
+    """
 
     system_name = "EHIAN"
     reads_articles = True
@@ -165,7 +165,7 @@ class VerifierModel(Model[Sequence[Input], Any]):
         self.layers[:] = [*self.encoder.layers, layer]
         self.set_ref("network", layer)
 
-    def chunks(
+    def chunks[Item](
         self, items: Iterable[Item], inputs_of: Callable[[Item], Sequence[Input]]
     ) -> Iterator[list[Item]]:
         """Group a stream into runs that are small enough for one pass."""

@@ -34,7 +34,7 @@ class Verdict(NamedTuple):
     def results(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in OUTPUTS}
 
-    def of_part(self, number: int) -> "Verdict":
+    def of_part(self, number: int) -> Verdict:
         """Give one part's verdict, as if that part were the whole claim."""
         part = self.veracity["parts"][number]
 

@@ -23,7 +23,7 @@ class ScoredSpan(NamedTuple):
     end: int
     score: float
 
-    def shifted(self, distance: int) -> "ScoredSpan":
+    def shifted(self, distance: int) -> ScoredSpan:
         return ScoredSpan(self.start + distance, self.end + distance, self.score)
 
 

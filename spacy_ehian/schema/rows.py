@@ -37,7 +37,7 @@ class Row:
         """Whether `fields["articles"]` already holds exactly this row's articles."""
         try:
             return check_articles(self.fields["articles"] or []) == self.articles
-        except (KeyError, ValueError):
+        except KeyError, ValueError:
             return False
 
     @property

@@ -187,7 +187,7 @@ def _host_features(host: str) -> tuple[bool, ...]:
 
 
 @cache
-def _suffix_list() -> "TLDExtract":
+def _suffix_list() -> TLDExtract:
     from tldextract import TLDExtract
 
     # These settings use the bundled suffix list, with no network and no cache on disk.

@@ -126,7 +126,7 @@ def _load(folder: Path) -> Index | None:
     """Give None for an index that is missing, outdated or damaged, so that it is rebuilt."""
     try:
         return Index(folder)
-    except (OSError, ValueError, KeyError, TypeError):
+    except OSError, ValueError, KeyError, TypeError:
         return None
 
 

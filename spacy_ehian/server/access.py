@@ -11,7 +11,7 @@ class Access:
     token: str | None = None
 
     @classmethod
-    def for_address(cls, host: str, token: str | None) -> "Access":
+    def for_address(cls, host: str, token: str | None) -> Access:
         if not (token or _is_loopback(host)):
             raise ValueError(
                 f"Other machines could reach a server on {host}, so it needs a token. Set "

@@ -85,7 +85,7 @@ class _Service:
                         self._n_bytes += len(chunk)
                         self._check_size(len(body))
                         self._check_room(self._n_bytes <= MAX_WAITING_BYTES)
-            except (TimeoutError, ClientDisconnect):
+            except TimeoutError, ClientDisconnect:
                 raise HTTPException(408, "The body did not arrive whole.") from None
             yield bytes(body)
         finally:

@@ -52,7 +52,7 @@ def _sheet_rows(given: Any) -> tuple[SheetRow, ...]:
             SheetRow(int(run["start"]), run["row"] and int(run["row"]), run.get("sheet"))
             for run in given or ()
         )
-    except (TypeError, KeyError, ValueError):
+    except TypeError, KeyError, ValueError:
         return ()
 
 

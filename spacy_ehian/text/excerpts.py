@@ -15,11 +15,11 @@ class Excerpt(NamedTuple):
     """For each character, its offset in the user's text, or ADDED."""
 
     @classmethod
-    def of(cls, source: str, start: int, end: int) -> "Excerpt":
+    def of(cls, source: str, start: int, end: int) -> Excerpt:
         return cls(source[start:end], range(start, end))
 
     @classmethod
-    def join(cls, *pieces: "Excerpt | str") -> "Excerpt":
+    def join(cls, *pieces: Excerpt | str) -> Excerpt:
         """Join excerpts, and plain strings that the user did not write."""
         texts: list[str] = []
         offsets: list[int] = []
@@ -30,12 +30,12 @@ class Excerpt(NamedTuple):
             offsets += piece.offsets
         return cls("".join(texts), offsets)
 
-    def cut(self, start: int, end: int | None = None) -> "Excerpt":
+    def cut(self, start: int, end: int | None = None) -> Excerpt:
         return Excerpt(self.text[start:end], self.offsets[start:end])
 
     def sub(
-        self, pattern: re.Pattern[str], replace: Callable[["Excerpt"], "Excerpt | str"]
-    ) -> "Excerpt":
+        self, pattern: re.Pattern[str], replace: Callable[[Excerpt], Excerpt | str]
+    ) -> Excerpt:
         pieces: list[Excerpt | str] = []
         position = 0
         for match in pattern.finditer(self.text):

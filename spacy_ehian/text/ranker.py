@@ -33,7 +33,7 @@ class Query(NamedTuple):
     weights: list[float]
 
     @classmethod
-    def of(cls, text: str, context: str) -> "Query":
+    def of(cls, text: str, context: str) -> Query:
         """The words that carry a part's subject. Those of its context count for less."""
         found: dict[str, tuple[str, float]] = {}
         for given, weight in ((WORD.findall(context), 0.3), (WORD.findall(text), 1.0)):

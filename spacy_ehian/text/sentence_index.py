@@ -52,7 +52,7 @@ class ArticleCache:
         )
         self.split = cached(kept)(_split)
 
-    def __reduce__(self) -> tuple[type["ArticleCache"], tuple[()]]:
+    def __reduce__(self) -> tuple[type[ArticleCache], tuple[()]]:
         return ArticleCache, ()
 
 

@@ -14,7 +14,7 @@ NAMES = tuple(_FILES)
 _ARCHITECTURE_KEY = "@architectures"
 
 
-def compose(*systems: str) -> "Config":
+def compose(*systems: str) -> Config:
     """Merge systems, or the paths of partial configs, over the shared settings."""
     from spacy.util import load_config
 

@@ -75,7 +75,7 @@ def test_annotated_docs_survive(nlp, route):
     assert pickle.loads(pickle.dumps(expected)) == expected
 
 
-@pytest.mark.parametrize("method", ["fork", "spawn"])
+@pytest.mark.parametrize("method", ["fork", "forkserver", "spawn"])
 def test_two_processes_after_a_call_in_the_parent(tiny_path, method):
     script = f"""
 import multiprocessing, spacy, torch

@@ -108,7 +108,7 @@ def _read_sheet(href: str, folder: Path | None) -> str | None:
             return None
         with path.open(encoding="utf-8-sig", errors="replace") as file:
             return without_embedded_files(file.read(10 * MAX_CSS_CHARS))
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return None
 
 

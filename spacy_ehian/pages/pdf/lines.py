@@ -59,7 +59,7 @@ class Line:
         return bool(_STOP.search(self.text[-6:]))
 
     @cached_property
-    def pieces(self) -> list["Line"]:
+    def pieces(self) -> list[Line]:
         """The parts between its wide gaps, which may be cells or lines of columns."""
         return self.split(index for index, gap in enumerate(self.gaps, 1) if gap > WIDE_GAP)
 
@@ -67,7 +67,7 @@ class Line:
     def gaps(self) -> list[float]:
         return [(b.left - a.right) / _smaller_size(a, b) for a, b in pairwise(self.words)]
 
-    def split(self, starts: Iterable[int]) -> list["Line"]:
+    def split(self, starts: Iterable[int]) -> list[Line]:
         """Cut the line into parts.
 
         starts: The indexes of the words that start a new part.

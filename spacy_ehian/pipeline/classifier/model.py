@@ -25,7 +25,7 @@ from ...network.types import Sizes
 from ...schema.claims import Article, Claim
 from ...schema.sources import SOURCE_WIDTH, UNKNOWN_CREDIBILITY
 from ...text.selection import Selector
-from ..model import Item, LabelledClaim, Scores, VerifierModel
+from ..model import LabelledClaim, Scores, VerifierModel
 from ..verdicts import PartVerdict
 from .decoding import decode_parts
 from .features import make_batch
@@ -73,7 +73,7 @@ class ClassifierModel(VerifierModel[Part]):
         network.neural_scale = self.ngrams.neural_scale
         return network
 
-    def chunks(
+    def chunks[Item](
         self, items: Iterable[Item], inputs_of: Callable[[Item], Sequence[Part]]
     ) -> Iterator[list[Item]]:
         if self._states is not None and self._placement.device.type == "cuda":

@@ -63,7 +63,14 @@ def decode_windows(scores: Scores[Window]) -> Iterator[list[PartVerdict]]:
         np.split(values.numpy(), ends[:-1])
         for values, ends in zip(ragged, np.cumsum(sizes, 0).T, strict=True)
     )
-    parts = map(_PartScores, output.probs, output.unweighted, output.side_credibility, *by_part)
+    parts = map(
+        _PartScores,
+        output.probs,
+        output.unweighted,
+        output.side_credibility,
+        *by_part,
+        strict=True,
+    )
     doubts = output.doubt_logits.sigmoid().split(list(map(len, scores.claim_offsets)))
     # Written so that a logit that is not a number counts as a statement, and is then refused.
     are_statements = iter((~(output.statement_logits <= MIN_STATEMENT_LOGIT)).tolist())
