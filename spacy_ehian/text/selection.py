@@ -168,7 +168,7 @@ class Selection:
         for ranking in rankings:
             n_given: Counter[int] = Counter()
             for position, logit in ranking.items():
-                n_given[owner := self.index.owners[position]] += 1
+                n_given[owner := int(self.index.owners[position])] += 1
                 priority = logit - math.log(n_given[owner])
                 priorities[position] = max(priority, priorities.get(position, priority))
         return sorted(priorities, key=lambda position: -priorities[position])
@@ -183,7 +183,7 @@ class Selection:
             if position not in needed and total >= min(budget, room):
                 break
             size = self._sentence(position).n_pieces
-            owner = self.index.owners[position]
+            owner = int(self.index.owners[position])
             title, title_size = self._title(owner)
             fits_article = by_article[owner] + size <= self.selector.max_pieces
             size += title_size * (title not in titles) + (owner not in by_article)

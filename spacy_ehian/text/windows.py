@@ -62,12 +62,12 @@ def lay_out_sentences(
     placed: list[Placed] = []
     articles: list[Article] = []
     for position, (excerpt, lead, _) in sorted(chosen.items()):
-        owner, segment = index.owners[position], index.segments[position]
+        owner, segment = int(index.owners[position]), index.segments[position]
         if not articles or articles[-1] is not index.articles[owner]:
             articles.append(index.articles[owner])
             # Articles with one title are neighbours, so it is given once.
             text += _ARTICLE + (titles[owner] + _TITLE_END) * (titles[owner] != title)
-            title, context, previous = titles[owner], "", index.starts[owner] - 1
+            title, context, previous = titles[owner], "", int(index.starts[owner]) - 1
         if position != previous + 1:
             is_known = lead in ("", context) or text[:-2].endswith(lead[:-1])
             text += BREAK + f"{lead} " * (not is_known)

@@ -123,7 +123,7 @@ class _WindowDecoder(NamedTuple):
             # A sentence has one stance, even in an article that takes both sides.
             if said == MIXED and (probs >= opposed).any():
                 probs = np.where(probs >= opposed, probs, 0)
-            shares = (probs / max(probs.max(), 1e-30)).round(SCORE_DIGITS)
+            shares = (probs / probs.max(initial=1e-30)).round(SCORE_DIGITS)
             for number, article in enumerate(window.articles):
                 rows = np.flatnonzero(owners == number)
                 rows = rows[np.argsort(-shares[rows], kind="stable")][
