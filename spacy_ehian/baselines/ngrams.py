@@ -67,7 +67,7 @@ class NgramModel:
         solver = (
             LinearSVC(C=_SVM_C, random_state=0)
             if is_svm
-            else LogisticRegression(C=_LOGISTIC_C, max_iter=1000)
+            else LogisticRegression(alpha=1 / _LOGISTIC_C, max_iter=1000)
         )
         solver.fit(_features(blocks), labels, [label_weights[label] for label in labels])
         solved = np.column_stack([solver.coef_, solver.intercept_])

@@ -46,7 +46,9 @@ def score_labels(gold: Sequence[str], predicted: Sequence[str]) -> dict[str, Any
     if not gold:
         return {**dict.fromkeys(_SCORES), "per_label": {}}
     labels = sorted(set(gold))
-    columns = precision_recall_fscore_support(gold, predicted, labels=labels, zero_division=0)
+    columns = precision_recall_fscore_support(
+        gold, predicted, labels=labels, average=None, zero_division=0
+    )
     per_label = {
         label: {"p": float(p), "r": float(r), "f": float(f), "n": int(n)}
         for label, p, r, f, n in zip(labels, *columns, strict=True)
