@@ -30,7 +30,7 @@ def tiny_encoder(tmp_path_factory):
 def tiny_path(tiny_encoder, tmp_path_factory):
     """A saved pipeline of the default's shape, fitted to the sample."""
     path = tmp_path_factory.mktemp("pipeline")
-    train(tiny_config(tiny_encoder)).to_disk(path)
+    train(tiny_config(tiny_encoder), n_steps=120, rate=0.005).to_disk(path)
     return path
 
 
