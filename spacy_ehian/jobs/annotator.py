@@ -1,5 +1,8 @@
 """The `Annotator`, which verifies batches of columns for `datasets.map` and Ray's workers."""
 
+# `inspect.signature` would fail on a name that is imported only for type checking.
+from __future__ import annotations
+
 import os
 from collections.abc import Mapping, Sequence
 from functools import cached_property

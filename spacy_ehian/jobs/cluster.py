@@ -1,5 +1,8 @@
 """Verify a job's rows on Ray Data, with an `Annotator` in each worker."""
 
+# Ray reads a worker's annotations, and pyarrow is imported only when it is needed.
+from __future__ import annotations
+
 import logging
 import os
 import re
