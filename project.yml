@@ -143,7 +143,6 @@ commands:
     help: Write the training mixture, with its model-labelled examples
     script:
       - python -m scripts.generation.generate corpus assets
-      - python -m scripts.generation.rehearsal
 
   - name: train-default
     help: Train the shipped weights. An interrupted run goes on where it stopped

@@ -27,13 +27,12 @@ from ..schema.labels import DEFAULT_LABELS, match_label
 from ..schema.rows import Row
 from .calibration import calibrate
 from .corpus import make_example
-from .rehearsal import with_rehearsal
 from .statistics import calibration_error
 
 # Unless the user sets the steps, they are raised to make this many passes over the claims.
 _MIN_PASSES = 2
 # A new task layer has nothing to forget, and would not learn rare labels unaided.
-_NEW_LAYER_SPEED, _NEW_LAYER_BALANCE = 4, 0.5
+_NEW_LAYER_RATE, _NEW_LAYER_BALANCE = 0.004, 0.5
 _PIPELINE, _STATES = "pipeline", "states"
 _LOOP_SETTINGS = (
     "dropout",
@@ -107,10 +106,7 @@ def train_on_rows(
         verifier.model.use_cache(cache)
         was_trained = verifier.cfg["trained"] and verifier.model.has_layers
         before = _score(nlp, verifier, dev_rows) if was_trained else None
-        learned = train_rows
-        if was_trained and verifier.model.reads_stances:
-            _write(learned := with_rehearsal(train_rows), work / "train.jsonl")
-        _choose_steps(nlp.config["training"], len(learned), max_steps)
+        _choose_steps(nlp.config["training"], len(train_rows), max_steps)
         nlp = fit(nlp, work, cache, gpu_id=gpu_id, log=sys.stderr)
         verifier = find_verifier(nlp)
         examples = (make_example(nlp, make_doc(nlp, row)) for row in dev_rows)
@@ -171,7 +167,8 @@ def _choose_task(config: Config, rows: Sequence[Row], say: Callable[[str], None]
             "That ranks evidence, but gives no stances and does not weigh credibility."
         )
         component["model"]["task"] = "pooled"
-        config["training"]["optimizer"]["learn_rate"]["initial_rate"] *= _NEW_LAYER_SPEED
+        schedule = config["training"]["optimizer"]["learn_rate"]
+        schedule["initial_rate"] = max(schedule["initial_rate"], _NEW_LAYER_RATE)
         balancing = config["initialize"]["components"]["ehian"]
         balancing["balance"] = max(balancing["balance"], _NEW_LAYER_BALANCE)
 

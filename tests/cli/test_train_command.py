@@ -50,7 +50,12 @@ def test_a_named_system_is_trained_calibrated_and_the_same_for_a_seed(tiny_encod
 @pytest.mark.parametrize("labels", [("refuted", "supported"), ("sent", "held")])
 def test_the_default_model_is_fine_tuned(default_nlp, tmp_path, labels):
     is_new = labels[0] == "sent"
-    printed = train(tmp_path, "--max-steps", 60, data=rows(labels))
+    # These labels go against all that the model knows, so the default rate is too low for them.
+    faster = tmp_path / "faster.cfg"
+    sections = "[training]\n[training.optimizer]\n[training.optimizer.learn_rate]\n"
+    faster.write_text(f"{sections}initial_rate = 0.001\n")
+    systems = "--system", "default", "--system", faster
+    printed = train(tmp_path, *systems, "--max-steps", 60, data=rows(labels))
     assert ("a new task layer" in printed) == is_new
     scores = srsly.read_json(tmp_path / "out/scores.json")
     assert scores["after"]["macro_f1"] == 1
@@ -64,9 +69,21 @@ def test_the_default_model_is_fine_tuned(default_nlp, tmp_path, labels):
         weights = [model.network.direct.weight.flatten() for model in (tuned, shipped)]
         assert torch.cosine_similarity(*weights, dim=0) > 0.5
         assert not torch.equal(*weights)
-        # No claim of the file was unverified, and it has not forgotten that label.
-        silent = verify(spacy.load(tmp_path / "out"), "The zoo has a panda.", "Rain is due.")
-        assert silent._.veracity.label == "unverified"
+
+
+@pytest.mark.default_model
+def test_the_default_rate_learns_and_keeps_a_label_that_the_file_lacks(default_nlp, tmp_path):
+    data = rows(("refuted", "supported"))
+    train(tmp_path, data=data)
+    tuned, taught = spacy.load(tmp_path / "out"), data[1]
+    before, after = (
+        verify(nlp, taught["claim"], taught["articles"])._.veracity.probs["supported"]
+        for nlp in (default_nlp, tuned)
+    )
+    assert after > 2 * before
+    assert (
+        verify(tuned, "The zoo has a panda.", "Rain is due.")._.veracity.label == "unverified"
+    )
 
 
 @pytest.mark.parametrize(

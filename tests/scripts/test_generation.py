@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from spacy.util import load_config
 
-from scripts.generation import figures, generate, rehearsal
+from scripts.generation import figures, generate
 from scripts.generation.burying import bury, repeat
 from scripts.generation.counterfactuals import counterfactuals
 from scripts.generation.frames import invented_seed
@@ -160,8 +160,3 @@ def test_burying_and_repeating_keep_the_evidence_on_its_words(rng):
         texts = [article["text"] for article in made["articles"]]
         marked = [texts[s["article"]][s["start"] : s["end"]] for s in made["gold_evidence"]]
         assert marked == [record["claim"]] * " ".join(texts).count("The dam opened")
-
-
-def test_the_rehearsed_examples_are_those_that_the_script_invents():
-    made = srsly.json_loads(srsly.json_dumps(rehearsal.make_examples()))
-    assert list(srsly.read_jsonl(rehearsal.EXAMPLES)) == made
