@@ -1,4 +1,4 @@
-"""Search SciFact's abstracts for its claims, and verify the claims against what is found."""
+"""Search SciFact's abstracts for its claims."""
 
 import time
 from pathlib import Path
@@ -8,10 +8,6 @@ import spacy
 import srsly
 import typer
 from spacy.language import Language
-
-from scripts.corpora.evidence import verdict_of
-from spacy_ehian.pipeline.scorer import score_labels
-from spacy_ehian.schema.labels import meaning_of
 
 from .output import write_results
 
@@ -29,7 +25,6 @@ def recall(nlp: Language, claims: Path) -> float:
 
 def main(scifact: Path, output: Path) -> None:
     claims = scifact / "claims_dev.jsonl"
-    rows = list(srsly.read_jsonl(claims))
     with TemporaryDirectory() as index:
         nlp = spacy.blank("en")
         config = {"collection": str(scifact / "corpus.jsonl"), "index": index}
@@ -38,15 +33,6 @@ def main(scifact: Path, output: Path) -> None:
         results = {"abstracts": len(retriever.refresh())}
         results["indexing_seconds"] = time.perf_counter() - started
         results["gold_in_top_5"] = recall(nlp, claims)
-        nlp.add_pipe("ehian")
-        found = [doc._.veracity for doc in nlp.pipe(row["claim"] for row in rows)]
-    gold = [
-        verdict_of({meaning_of(x["label"]) for hits in row["evidence"].values() for x in hits})
-        for row in rows
-    ]
-    results["end_to_end"] = score_labels(gold, [veracity.label for veracity in found])
-    sure = [v.label == label for v, label in zip(found, gold, strict=True) if v.score >= 0.9]
-    results["scored_0.9_or_more"] = {"claims": len(sure), "right": sum(sure)}
     write_results(results, output)
 
 

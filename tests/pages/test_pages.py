@@ -136,14 +136,15 @@ def test_a_walk_passes_over_hidden_files_assets_and_loops(folder):
     ]
 
 
-def test_check(folder, tiny_path):
+def test_check(nlp, folder, tiny_path):
     (folder / "pages/broken.pdf").write_text("%PDF")
     table = save_workbook(folder / "t.xlsx", A=[["herald.example", 0.9], ["b.example", "n/a"]])
     options = ["-m", tiny_path, "--sources", table, "-o", folder / "r.html"]
     done = run("check", CLAIM, folder / "pages", *options)
     shown = "".join(done.stdout.split())
-    # The tiny model has not learned these two articles together, so its side is arbitrary.
-    assert shown.startswith(("SUPPORTED", "REFUTED"))
+    articles = [read_page(folder / "pages" / name) for name in ("a report.pdf", "news.html")]
+    articles[1]["credibility"] = 0.9
+    assert shown.startswith(verify(nlp, CLAIM, articles)._.veracity.label.upper())
     assert "https://www.herald.example/news/1," in shown
     assert "news.html,credibility0.9" in shown
     assert "report.pdf,page3," in shown
