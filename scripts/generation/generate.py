@@ -23,6 +23,7 @@ from .details import missing_details
 from .drafts import to_record
 from .frames import invented_seed
 from .lexicon import phrase
+from .omissions import omissions
 from .regrouping import regroup
 from .rendering import render
 from .revisions import revisions_together, speeches
@@ -156,6 +157,9 @@ def make_mixture(corpus: Path, assets: Path, scale: float, rng: Random) -> Parts
             compose([], [remark], rng) | _lone_article(seeds.filler, rng) for remark in remarks
         ],
         "repeated": [repeat(rng.choice(rng.choice(pools)), rng) for _ in times(2000)],
+        "omissions": list(
+            omissions([*given["ragtruth-qa"], *given["vitaminc"][::6], *claims["fm2"]], rng)
+        ),
     }
 
 

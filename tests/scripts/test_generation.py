@@ -15,6 +15,7 @@ from scripts.generation.burying import bury, repeat
 from scripts.generation.counterfactuals import counterfactuals
 from scripts.generation.frames import invented_seed
 from scripts.generation.grammar import ask, negate, unmark
+from scripts.generation.omissions import omissions
 from scripts.generation.rendering import render
 from scripts.generation.scenario_format import read_scenarios
 from spacy_ehian.schema.rows import parse_row
@@ -58,6 +59,23 @@ def test_a_period_holds_or_not_as_asked(year, holds, rng):
 )
 def test_spelling(number, words):
     assert figures.spell(number) == words
+
+
+@given(rngs)
+def test_only_the_omission_of_what_a_claim_says_makes_it_unverified(rng):
+    text = "The dam, which is grey, was built by Ann Lee."
+    record = {
+        "claim": "Ann Lee built the dam.",
+        "articles": [{"text": text}],
+        "label": "supported",
+        "gold_evidence": [{"article": 0, "start": 0, "end": len(text)}],
+    }
+    lacking, enough = omissions([record], rng)
+    assert lacking["articles"] == [{"text": "The dam, which is grey, was built."}]
+    assert (lacking["label"], enough["label"]) == ("unverified", "supported")
+    assert [(s["start"], s["end"]) for s in lacking["gold_questioned"]] == [(0, 3), (4, 7)]
+    assert enough["articles"][0]["text"].endswith("was built by Ann Lee.")
+    assert not list(omissions([{**record, "label": "refuted"}], rng))
 
 
 def test_negating_and_asking():
