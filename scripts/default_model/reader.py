@@ -42,6 +42,9 @@ class _Example(NamedTuple):
     pairs: list[TokenizedPair]
 
 
+Encoded = list[tuple[list[_Example], Encoding]]
+
+
 @dataclass(frozen=True)
 class Schedule:
     """
@@ -80,7 +83,7 @@ def train_reader(
     if not (earlier or checkpoint.exists()):
         encoder.adapt({}, schedule.n_full_layers)
         last = batches[-schedule.start_batches :]
-        _start_network(model, _examples(model, read, last), schedule)
+        train_network(model, encode_once(model, read, last), schedule)
     torch.manual_seed(len(records))
     with encoder.tuning(
         schedule.rank, schedule.first_layer, schedule.n_full_layers
@@ -105,6 +108,26 @@ def train_reader(
     # Half precision keeps the shipped file small; what is scored is what is shipped.
     halved = {name: tensor.detach().cpu().half() for name, tensor in adapters.items()}
     encoder.adapt(halved, schedule.n_full_layers)
+
+
+def encode_once(model: ReaderModel, read: Read, batches: list[list[Record]]) -> Encoded:
+    """Give the frozen encoder's states in half batches, at half precision to save memory."""
+    encoded = []
+    for batch in _examples(model, read, batches):
+        for examples in filter(None, (batch[::2], batch[1::2])):
+            with torch.no_grad():
+                encoding = _encode(model, examples)
+            encoded.append((examples, replace(encoding, states=encoding.states.half())))
+    return encoded
+
+
+def train_network(model: ReaderModel, encoded: Encoded, schedule: Schedule) -> None:
+    """Train the layers and heads alone, in several passes over the states."""
+    order = [n for _ in range(schedule.start_passes) for n in torch.randperm(len(encoded))]
+    learner = _Learner([(model.network.train().parameters(), schedule.start_rate)], len(order))
+    for step, (examples, encoding) in enumerate((encoded[n] for n in order), 1):
+        restored = replace(encoding, states=encoding.states.float())
+        learner.step(step, [_backpropagate(model, examples, restored)])
 
 
 def estimate_pieces(record: Record) -> int:
@@ -168,24 +191,10 @@ def _examples(
     n_workers = min(_MAX_READERS, os.cpu_count() or 1)
     dataset: Any = batches
     # Forked, since `prepare` cannot be pickled.
-    options: dict[str, Any] = {"num_workers": n_workers, "multiprocessing_context": "fork"}
-    return iter(DataLoader(dataset, None, collate_fn=prepare, **options))
-
-
-def _start_network(
-    model: ReaderModel, batches: Iterable[list[_Example]], schedule: Schedule
-) -> None:
-    """Encode the batches once, and make several passes over their states in half batches."""
-    encoded = []
-    for examples in (half for batch in batches for half in (batch[::2], batch[1::2]) if half):
-        with torch.no_grad():
-            encoding = _encode(model, examples)
-        encoded.append((examples, replace(encoding, states=encoding.states.half())))
-    order = [n for _ in range(schedule.start_passes) for n in torch.randperm(len(encoded))]
-    learner = _Learner([(model.network.parameters(), schedule.start_rate)], len(order))
-    for step, (examples, encoding) in enumerate((encoded[n] for n in order), 1):
-        restored = replace(encoding, states=encoding.states.float())
-        learner.step(step, [_backpropagate(model, examples, restored)])
+    loader = DataLoader(
+        dataset, None, collate_fn=prepare, num_workers=n_workers, multiprocessing_context="fork"
+    )
+    return iter(loader)
 
 
 def _share_among_threads(model: ReaderModel, examples: list[_Example]) -> list[Losses]:

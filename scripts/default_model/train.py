@@ -51,7 +51,7 @@ def main(
     model, rng = find_verifier(nlp).model, Random(recipe["seed"])
     assert isinstance(model, ReaderModel)
     if start is None:
-        ranked = _draw(corpus, recipe["ranker"], 1, Random(recipe["seed"]))
+        ranked = draw_records(corpus, recipe["ranker"], 1, Random(recipe["seed"]))
         model.load_ranker(train_ranker(model, ranked, checkpoints))
     else:
         shipped.load(model, start)
@@ -59,7 +59,7 @@ def main(
         model.network.prior.zero_()
         # With the first run's seed, a share of a file would be the records already learned.
         rng = Random(start.read_bytes())
-    records = _draw(corpus, recipe["passes"], share, rng)
+    records = draw_records(corpus, recipe["passes"], share, rng)
     schedule = Schedule(**recipe["schedule"])
     train_reader(model, records, lambda batch: read_records(nlp, batch), schedule, checkpoints)
     shipped.export(model, output)
@@ -71,7 +71,9 @@ def read_records(nlp: Language, records: Sequence[Record]) -> list[LabelledClaim
     return find_verifier(nlp).read_examples(make_example(nlp, doc) for doc in docs)
 
 
-def _draw(corpus: Path, passes: Mapping[str, float], share: float, rng: Random) -> list[Record]:
+def draw_records(
+    corpus: Path, passes: Mapping[str, float], share: float, rng: Random
+) -> list[Record]:
     """Shuffle the files' records together, with the passes over each file one after another."""
     timed = []
     for name, count in passes.items():

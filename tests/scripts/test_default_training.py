@@ -9,7 +9,7 @@ from helpers import ROWS, needs_data, results, tiny_config, verify, write
 from safetensors.torch import load_file
 from thinc.api import Config
 
-from benchmarks import accuracy
+from benchmarks import ablation, accuracy
 from scripts.default_model import calibrate, checkpoints, reader, train
 
 
@@ -98,3 +98,16 @@ def test_the_benchmark_writes_its_results(rebuild, corpus, tmp_path, monkeypatch
     assert found["claims"]["claims"]["scifact"] == found["answers"]["qags"]["answers"] == 12
     assert len(found["behaviour"]) == 17
     assert (tmp_path / "accuracy.png").stat().st_size > 10_000
+
+
+@needs_data
+def test_the_ablation_trains_each_network(rebuild, corpus, tmp_path, monkeypatch):
+    weights, settings = rebuild(5)
+    monkeypatch.setattr(ablation, "load", lambda weights, _: accuracy.load(weights, settings))
+    for name in ("answers", "evidence"):
+        (tmp_path / name).symlink_to(corpus / name)
+    output = tmp_path / "ablation.json"
+    ablation.main(tmp_path, output, tmp_path / "recipe.cfg", weights, share=1, seeds=1, size=8)
+    found = srsly.read_json(output)["without"]
+    assert found["nothing"]["weights"] > found["gil"]["weights"] > found["iil"]["weights"]
+    assert all(0 <= each["mixed_f1"]["mean"] <= 1 for each in found.values())
