@@ -202,7 +202,9 @@ class Selection:
     def _budget(self, claim_size: int) -> float:
         if not (self.selector.skim and self.ranker):
             return math.inf
-        return max(_MIN_BUDGET, _GROWTH * math.sqrt(claim_size * self._article_size))
+        # Uncapped, a short claim's evidence would be lost in a window of unlikely sentences.
+        size = min(self._article_size, self.room)
+        return max(_MIN_BUDGET, _GROWTH * math.sqrt(claim_size * size))
 
     def _claim_size(self, run: Sequence[Part]) -> int:
         [n_pieces] = self.counter.count_pieces([self.question + self._context(run[0])])

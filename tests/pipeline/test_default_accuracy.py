@@ -39,4 +39,4 @@ def test_claims(default_nlp, corpus):
 def test_answers_that_an_earlier_version_got_wrong(default_nlp):
     cases = list(srsly.read_jsonl(SHARED_DATA.parent / "cases/answers.jsonl"))
     failed = [c["id"] for c, doc in accuracy.verify(default_nlp, cases) if not holds(c, doc)]
-    assert len(failed) <= 14, failed
+    assert len(failed) <= 10, failed

@@ -74,6 +74,21 @@ def test_the_deciding_sentence_is_found_after_noise(default_nlp, noise):
     assert DECIDING in doc._.evidence[0].text
 
 
+def test_a_short_claim_does_not_fill_its_window_from_a_long_article(default_nlp):
+    filler = (text.replace(" ", f" {n} ", 1) for n in range(200) for text in UNRELATED)
+    doc = verify(default_nlp, CLAIM, " ".join([DECIDING, *filler]))
+    [window] = default_nlp.get_pipe("ehian").read_inputs(doc)
+    assert window.n_pieces < 512
+    assert (doc._.veracity.label, doc._.evidence[0].text) == ("supported", DECIDING)
+
+
+def test_articles_that_disagree_are_each_shown_on_one_side(default_nlp):
+    articles = [f"The tunnel is {state} to lorries." for state in ("closed", "open")]
+    doc = verify(default_nlp, "Lorries may use the tunnel.", articles)
+    shown = sorted((hit.article, hit.stance) for hit in doc._.evidence)
+    assert shown == [(0, "refutes"), (1, "supports")]
+
+
 def test_the_same_sentence_twice(default_nlp):
     doc = verify(default_nlp, CLAIM, f"{DECIDING} It is painted green. {DECIDING}")
     assert [hit.text for hit in doc._.evidence] == [DECIDING] * 2

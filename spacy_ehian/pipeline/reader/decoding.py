@@ -124,14 +124,19 @@ class _WindowDecoder(NamedTuple):
             if said == MIXED and (probs >= opposed).any():
                 probs = np.where(probs >= opposed, probs, 0)
             shares = (probs / probs.max(initial=1e-30)).round(SCORE_DIGITS)
+            is_backer = scores.backers[:, side]
+            # Where other articles take this side, one that takes only the other is not shown.
+            is_opposed = scores.backers[:, 1 - side] & ~is_backer & is_backer.any()
             for number, article in enumerate(window.articles):
+                if is_opposed[number]:
+                    continue
                 rows = np.flatnonzero(owners == number)
                 rows = rows[np.argsort(-shares[rows], kind="stable")][
                     :_MAX_SENTENCES_PER_ARTICLE
                 ]
                 for rank, row in enumerate(rows):
                     if probs[row] >= _MIN_EVIDENCE or (
-                        rank == 0 and scores.backers[number, side] and probs[row] > 0
+                        rank == 0 and is_backer[number] and probs[row] > 0
                     ):
                         sentence, score = (
                             window.sentences[row],
