@@ -43,6 +43,18 @@ def articles_apart(seed: Seed, other: Seed, rng: Random) -> Record | None:
     return _record(claim, articles, verdict_of({label for _, label in said}), seed, rng)
 
 
+def chorus(seed: Seed, other: Seed, rng: Random) -> Record | None:
+    """Many articles agree. Their number alone must not be taken for dissent."""
+    if len(seed.claim) > 70 or not (sides := _sides(seed, rng)):
+        return None
+    claim, *said = sides
+    many, few = said if rng.random() < 0.8 else said[::-1]
+    said = [many] * rng.randint(4, 11) + [few] * (rng.random() < 0.3)
+    articles = {_attributed(text, rng): label for text, label in said}
+    label = verdict_of(set(articles.values()))
+    return _record(claim, [[each] for each in articles.items()], label, seed, rng)
+
+
 def both_sides(seed: Seed, other: Seed, rng: Random) -> Record | None:
     """One article says a thing twice, or says both things, or corrects itself."""
     if not (sides := _sides(seed, rng)):
@@ -133,6 +145,13 @@ def _sides(seed: Seed, rng: Random) -> tuple[str, Said, Said] | None:
 def restated(text: str, rng: Random) -> str:
     frame = rng.choice(["outlet", "outlet", "affirmed", None])
     return sentence(phrase(frame, rng, clause(text))) if frame else text
+
+
+def _attributed(text: str, rng: Random) -> str:
+    """Some sources have names, which are no part of what they say."""
+    if rng.random() < 0.6:
+        return sentence(phrase("outlet", rng, clause(text)))
+    return f"The {names.value('place', rng)} {phrase('newspaper', rng, clause(text))}."
 
 
 def _record(

@@ -52,6 +52,7 @@ _SCENES: dict[scenes.Scene, int] = {
 }
 _CROWDS: dict[crowds.Crowd, int] = {
     crowds.articles_apart: 45,
+    crowds.chorus: 8,
     crowds.both_sides: 22,
     crowds.headline: 10,
     crowds.similar_name: 14,
