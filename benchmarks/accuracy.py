@@ -42,7 +42,6 @@ def main(
     limited: list[str] | None = None,
     encoder: str = DEFAULT_ENCODER,
     without: str | None = None,
-    skim: bool = True,
     gpu_id: int = -1,
 ) -> None:
     """Write OUTPUT as JSON, and a plot of calibration beside it.
@@ -51,7 +50,7 @@ def main(
     """
     if gpu_id >= 0:
         spacy.require_gpu(gpu_id)
-    settings = {"encoder": {"name": encoder}, "without": without, "selector": {"skim": skim}}
+    settings = {"encoder": {"name": encoder}, "without": without}
     nlp = load(weights, settings)
     results: dict = {"precision": str(nlp.get_pipe("ehian").model.encoder.dtype)}
     plotted = {}

@@ -48,11 +48,10 @@ _SCENES: dict[scenes.Scene, int] = {
     scenes.in_context: 4,
     scenes.answered: 8,
     scenes.questions_and_answers: 2,
-    scenes.no_statement: 4,
+    scenes.no_statement: 10,
 }
 _CROWDS: dict[crowds.Crowd, int] = {
     crowds.articles_apart: 45,
-    crowds.chorus: 8,
     crowds.both_sides: 22,
     crowds.headline: 10,
     crowds.similar_name: 14,
@@ -161,6 +160,7 @@ def make_mixture(corpus: Path, assets: Path, scale: float, rng: Random) -> Parts
         "omissions": list(
             omissions([*given["ragtruth-qa"], *given["vitaminc"][::6], *claims["fm2"]], rng)
         ),
+        "chorus": [seeds.make(crowds.chorus) for _ in times(2000)],
     }
 
 

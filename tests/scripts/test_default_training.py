@@ -9,7 +9,7 @@ from helpers import ROWS, needs_data, results, tiny_config, verify, write
 from safetensors.torch import load_file
 from thinc.api import Config
 
-from benchmarks import ablation, accuracy
+from benchmarks import ablation, accuracy, skimming
 from scripts.default_model import calibrate, checkpoints, reader, train
 
 
@@ -111,3 +111,18 @@ def test_the_ablation_trains_each_network(rebuild, corpus, tmp_path, monkeypatch
     found = srsly.read_json(output)["without"]
     assert found["nothing"]["weights"] > found["gil"]["weights"] > found["iil"]["weights"]
     assert all(0 <= each["mixed_f1"]["mean"] <= 1 for each in found.values())
+
+
+@needs_data
+def test_skimming_is_scored_on_and_off(rebuild, corpus, tmp_path, monkeypatch):
+    (weights, settings), loaded = rebuild(5), []
+
+    def load(_, chosen):
+        loaded.append(accuracy.load(weights, settings | chosen))
+        return loaded[-1]
+
+    monkeypatch.setattr(skimming, "load", load)
+    skimming.main(corpus, tmp_path / "skimming.json", ["dev"], limit=8)
+    found = srsly.read_json(tmp_path / "skimming.json")["dev"]
+    assert [nlp.get_pipe("ehian").model.selector.skim for nlp in loaded] == [True, False]
+    assert found["wice"]["size"] == found["ragtruth-qa"]["size"] == 8
