@@ -136,15 +136,14 @@ def test_a_walk_passes_over_hidden_files_assets_and_loops(folder):
     ]
 
 
-def test_check(nlp, folder, tiny_path):
+@pytest.mark.default_model
+def test_check(folder):
     (folder / "pages/broken.pdf").write_text("%PDF")
     table = save_workbook(folder / "t.xlsx", A=[["herald.example", 0.9], ["b.example", "n/a"]])
-    options = ["-m", tiny_path, "--sources", table, "-o", folder / "r.html"]
+    options = ["--sources", table, "-o", folder / "r.html"]
     done = run("check", CLAIM, folder / "pages", *options)
     shown = "".join(done.stdout.split())
-    articles = [read_page(folder / "pages" / name) for name in ("a report.pdf", "news.html")]
-    articles[1]["credibility"] = 0.9
-    assert shown.startswith(verify(nlp, CLAIM, articles)._.veracity.label.upper())
+    assert shown.startswith("SUPPORTED")
     assert "https://www.herald.example/news/1," in shown
     assert "news.html,credibility0.9" in shown
     assert "report.pdf,page3," in shown
