@@ -36,7 +36,7 @@ def main(
     output: Path = Path("benchmarks/results/ablation.json"),
     config: Path = Path("configs/default.cfg"),
     weights: Path = shipped.WEIGHTS,
-    share: float = 0.015,
+    share: float = 0.025,
     seeds: int = 2,
     size: int = 200,
 ) -> None:
