@@ -26,6 +26,7 @@ workflows:
     - convert-answers
     - generate
     - train-default
+    - refit-default
     - calibrate-default
     - evaluate-default
   multilingual-model:
@@ -150,6 +151,11 @@ commands:
       - >-
         python -m scripts.default_model.train "${vars.recipe}" corpus training/checkpoints
         "${vars.weights}" --gpu-id ${vars.gpu_id}
+
+  - name: refit-default
+    help: Teach the trained weights further kinds of example, with the encoder frozen
+    script:
+      - python -m scripts.default_model.refit "${vars.recipe}" corpus "${vars.weights}"
 
   - name: calibrate-default
     help: Calibrate the weights on the dev parts. It keeps all that was trained

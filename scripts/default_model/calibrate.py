@@ -10,12 +10,10 @@ import typer
 from spacy.util import load_config
 
 from spacy_ehian.pipeline import shipped
-from spacy_ehian.pipeline.component import find_verifier
-from spacy_ehian.pipeline.reader.model import ReaderModel
 from spacy_ehian.report.errors import run
 from spacy_ehian.training.calibration import calibrate
 
-from .train import read_records
+from .train import make_reader, read_records
 
 
 def main(config: Path, corpus: Path, weights: Path, gpu_id: int = -1) -> None:
@@ -23,13 +21,8 @@ def main(config: Path, corpus: Path, weights: Path, gpu_id: int = -1) -> None:
     if gpu_id >= 0:
         spacy.require_gpu(gpu_id)
     recipe = load_config(config)["recipe"]
-    nlp = spacy.blank("en")
-    nlp.add_pipe("ehian", config={"pretrained": False, "model": recipe["model"]})
-    nlp.initialize()
-    model, rng = find_verifier(nlp).model, Random(recipe["seed"])
-    assert isinstance(model, ReaderModel)
-    shipped.load(model, weights)
-    model.network.temperature.fill_(1)
+    nlp, model = make_reader(recipe["model"], weights)
+    rng = Random(recipe["seed"])
     model.network.prior.copy_(torch.tensor(recipe["calibration"]["prior"]))
     records = []
     for name, count in recipe["calibration"]["claims"].items():

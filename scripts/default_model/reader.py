@@ -3,14 +3,12 @@
 import math
 import os
 import time
-from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import torch
-from torch import Tensor
 from torch.utils.data import DataLoader
 
 from spacy_ehian.batches import batched
@@ -23,26 +21,25 @@ from spacy_ehian.pipeline.reader.model import ReaderModel
 
 from ..corpora.records import Record, stable_hash
 from . import checkpoints
+from .learner import Learner, Losses
 
 _CHARS_PER_PIECE, _USUAL_ARTICLE_CHARS = 4.3, 2600
-_USUAL_PARTS = 100
-_WARM_UP = 0.04
+USUAL_PARTS = 100
 # A CPU adds up a batch's gradients in passes of this cost, which bounds its memory.
 _PASS_COST = 2048
 # So many processes can read records as fast as a GPU learns them.
 _MAX_READERS = 4
-_REPORT_STEPS, _CHECKPOINT_SECONDS = 100, 300
+_CHECKPOINT_SECONDS = 300
 
 Read = Callable[[Sequence[Record]], list[LabelledClaim]]
-Losses = dict[str, Any]
 
 
-class _Example(NamedTuple):
+class Example(NamedTuple):
     claim: LabelledClaim
     pairs: list[TokenizedPair]
 
 
-Encoded = list[tuple[list[_Example], Encoding]]
+Encoded = list[tuple[list[Example], Encoding]]
 
 
 @dataclass(frozen=True)
@@ -94,7 +91,7 @@ def train_reader(
             (adapters.values(), schedule.adapter_rate),
             (network.parameters(), schedule.network_rate),
         ]
-        learner = _Learner(groups, len(batches))
+        learner = Learner(groups, len(batches))
         n_done = (
             checkpoints.restore(checkpoint, learner.optimizer) if checkpoint.exists() else 0
         )
@@ -124,10 +121,9 @@ def encode_once(model: ReaderModel, read: Read, batches: list[list[Record]]) -> 
 def train_network(model: ReaderModel, encoded: Encoded, schedule: Schedule) -> None:
     """Train the layers and heads alone, in several passes over the states."""
     order = [n for _ in range(schedule.start_passes) for n in torch.randperm(len(encoded))]
-    learner = _Learner([(model.network.train().parameters(), schedule.start_rate)], len(order))
+    learner = Learner([(model.network.train().parameters(), schedule.start_rate)], len(order))
     for step, (examples, encoding) in enumerate((encoded[n] for n in order), 1):
-        restored = replace(encoding, states=encoding.states.float())
-        learner.step(step, [_backpropagate(model, examples, restored)])
+        learner.step(step, [backpropagate(model, examples, encoding)])
 
 
 def estimate_pieces(record: Record) -> int:
@@ -140,51 +136,16 @@ def estimate_pieces(record: Record) -> int:
     )
 
 
-class _Learner:
-    """AdamW, with a rate that rises quickly to each group's peak and then falls to nothing."""
-
-    def __init__(self, groups: Sequence[tuple[Iterable[Tensor], float]], n_steps: int) -> None:
-        settings = [{"params": list(weights), "peak": rate} for weights, rate in groups]
-        self.optimizer = torch.optim.AdamW(settings, fused=True)
-        self._n_steps, self._reported_at = n_steps, time.monotonic()
-        self._totals: Counter[str] = Counter()
-
-    def step(self, number: int, losses: Iterable[Losses]) -> None:
-        """losses: Of the passes whose gradients have been added up."""
-        for each in losses:
-            self._totals.update(each)
-        groups, progress = self.optimizer.param_groups, number / (self._n_steps + 1)
-        for group in groups:
-            group["lr"] = group["peak"] * min(
-                progress / _WARM_UP, (1 - progress) / (1 - _WARM_UP)
-            )
-        weights = [each for group in groups for each in group["params"]]
-        torch.nn.utils.clip_grad_norm_(weights, 1.0, error_if_nonfinite=True)
-        self.optimizer.step()
-        self.optimizer.zero_grad()
-        if number % _REPORT_STEPS == 0:
-            self._report(number)
-
-    def _report(self, number: int) -> None:
-        n_parts, n_pieces = self._totals.pop("parts"), self._totals.pop("pieces")
-        losses = ", ".join(
-            f"{name} {total / n_parts:.3f}" for name, total in self._totals.items()
-        )
-        pace = f"{n_pieces:,} pieces in {time.monotonic() - self._reported_at:.0f} s"
-        print(f"Step {number} of {self._n_steps}: {losses}; {pace}", flush=True)
-        self._totals, self._reported_at = Counter(), time.monotonic()
-
-
 def _examples(
     model: ReaderModel, read: Read, batches: list[list[Record]]
-) -> Iterator[list[_Example]]:
+) -> Iterator[list[Example]]:
     """Read each batch, longest claim first so that little is padded."""
     encoder = model.encoder
     assert isinstance(encoder, PairEncoder)
 
-    def prepare(records: Any) -> list[_Example]:
+    def prepare(records: Any) -> list[Example]:
         claims = sorted(read(records), key=lambda claim: -max(model.sizes_of(claim.inputs)))
-        return [_Example(c, [*map(encoder.tokenize, model.pairs_of(c.inputs))]) for c in claims]
+        return [Example(c, [*map(encoder.tokenize, model.pairs_of(c.inputs))]) for c in claims]
 
     if encoder.device.type == "cpu":
         return map(prepare, batches)
@@ -197,10 +158,10 @@ def _examples(
     return iter(loader)
 
 
-def _share_among_threads(model: ReaderModel, examples: list[_Example]) -> list[Losses]:
+def _share_among_threads(model: ReaderModel, examples: list[Example]) -> list[Losses]:
     def run(rows: Iterable[int]) -> Losses:
         chosen = [examples[row] for row in rows]
-        return _backpropagate(model, chosen, _encode(model, chosen))
+        return backpropagate(model, chosen, _encode(model, chosen))
 
     if not model.network.temperature.is_cpu:
         return [run(range(len(examples)))]
@@ -210,17 +171,21 @@ def _share_among_threads(model: ReaderModel, examples: list[_Example]) -> list[L
     return on_a_thread_each(run, shares, [1] * len(shares))
 
 
-def _encode(model: ReaderModel, examples: list[_Example]) -> Encoding:
+def _encode(model: ReaderModel, examples: list[Example]) -> Encoding:
     assert isinstance(model.encoder, PairEncoder)
     return model.encoder.encode_tokenized([pair for each in examples for pair in each.pairs])
 
 
-def _backpropagate(model: ReaderModel, examples: list[_Example], encoding: Encoding) -> Losses:
-    claims = [each.claim for each in examples]
-    windows = [window for claim in claims for window in claim.inputs]
-    output = model.network(model.make_batch(windows, encoding))
-    scores = Scores(windows, output, encoding.claim_offsets, encoding.passage_offsets)
-    losses = model.losses(claims, scores)
-    (torch.stack(list(losses.values())).sum() / _USUAL_PARTS).backward()
-    counts = {"parts": len(output.probs), "pieces": len(encoding.states)}
+def score(model: ReaderModel, examples: list[Example], encoding: Encoding) -> Scores:
+    windows = [window for each in examples for window in each.claim.inputs]
+    restored = replace(encoding, states=encoding.states.float())
+    output = model.network(model.make_batch(windows, restored))
+    return Scores(windows, output, encoding.claim_offsets, encoding.passage_offsets)
+
+
+def backpropagate(model: ReaderModel, examples: list[Example], encoding: Encoding) -> Losses:
+    scores = score(model, examples, encoding)
+    losses = model.losses([each.claim for each in examples], scores)
+    (torch.stack(list(losses.values())).sum() / USUAL_PARTS).backward()
+    counts = {"parts": len(scores.output.probs), "pieces": len(encoding.states)}
     return {**{name: loss.detach() for name, loss in losses.items()}, **counts}

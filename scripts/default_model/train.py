@@ -44,19 +44,12 @@ def main(
         spacy.require_gpu(gpu_id)
     recipe = load_config(config)["recipe"]
     fix_random_seed(recipe["seed"])
-    nlp = spacy.blank("en")
-    settings = {**recipe["model"], "without": without}
-    nlp.add_pipe("ehian", config={"pretrained": False, "model": settings})
-    nlp.initialize()
-    model, rng = find_verifier(nlp).model, Random(recipe["seed"])
-    assert isinstance(model, ReaderModel)
+    nlp, model = make_reader({**recipe["model"], "without": without}, start)
+    rng = Random(recipe["seed"])
     if start is None:
         ranked = draw_records(corpus, recipe["ranker"], 1, Random(recipe["seed"]))
         model.load_ranker(train_ranker(model, ranked, checkpoints))
     else:
-        shipped.load(model, start)
-        model.network.temperature.fill_(1)
-        model.network.prior.zero_()
         # With the first run's seed, a share of a file would be the records already learned.
         rng = Random(start.read_bytes())
     records = draw_records(corpus, recipe["passes"], share, rng)
@@ -64,6 +57,20 @@ def main(
     train_reader(model, records, lambda batch: read_records(nlp, batch), schedule, checkpoints)
     shipped.export(model, output)
     print(f"Wrote {output}")
+
+
+def make_reader(settings: Mapping, weights: Path | None) -> tuple[Language, ReaderModel]:
+    """Give a pipeline and its model, with any weights loaded, but not their calibration."""
+    nlp = spacy.blank("en")
+    nlp.add_pipe("ehian", config={"pretrained": False, "model": settings})
+    nlp.initialize()
+    model = find_verifier(nlp).model
+    assert isinstance(model, ReaderModel)
+    if weights is not None:
+        shipped.load(model, weights)
+        model.network.temperature.fill_(1)
+        model.network.prior.zero_()
+    return nlp, model
 
 
 def read_records(nlp: Language, records: Sequence[Record]) -> list[LabelledClaim]:

@@ -10,7 +10,7 @@ from safetensors.torch import load_file
 from thinc.api import Config
 
 from benchmarks import ablation, accuracy, skimming
-from scripts.default_model import calibrate, checkpoints, reader, train
+from scripts.default_model import calibrate, checkpoints, reader, refit, train
 
 
 @pytest.fixture
@@ -53,6 +53,27 @@ def test_training_goes_on_from_given_weights(rebuild, tmp_path):
     before, after = load_file(first), load_file(rebuild(1, start=first)[0])
     assert not all(torch.equal(before[name], after[name]) for name in before)
     torch.testing.assert_close(after, before, atol=0.02, rtol=0)
+
+
+def test_a_refit_learns_a_new_claim_and_keeps_the_old_ones(rebuild, tmp_path):
+    weights, settings = rebuild()
+    new = {"claim": "The water is old.", "articles": [{"text": "The council is new."}]}
+    before = verify(accuracy.load(weights, settings), *new.values())._.veracity.label
+    label = "refuted" if before == "supported" else "supported"
+    write(tmp_path / "mixture/new.jsonl", {**new, "label": label})
+    config, stored = Config().from_disk(tmp_path / "recipe.cfg"), load_file(weights)
+    config["recipe"]["refit"] = {
+        **{"rate": 0.003, "epochs": 60, "batch_pieces": 300, "passes": {"new": 1}},
+        **{"kept_share": 1 / 80, "kept_weight": 3},
+    }
+    config.to_disk(tmp_path / "recipe.cfg")
+    refit.main(tmp_path / "recipe.cfg", tmp_path, weights)
+    nlp = accuracy.load(weights, settings)
+    assert verify(nlp, *new.values())._.veracity.label == label
+    for row in ROWS:
+        assert verify(nlp, row["claim"], row["articles"])._.veracity.label == row["label"]
+    changed = {k for k, v in load_file(weights).items() if not torch.equal(v, stored[k])}
+    assert {name.split(".")[0] for name in changed} == {"network"}
 
 
 def test_calibration_lowers_scores_that_dev_claims_do_not_bear_out(rebuild, tmp_path):

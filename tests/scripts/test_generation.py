@@ -13,11 +13,13 @@ from spacy.util import load_config
 from scripts.generation import figures, generate
 from scripts.generation.burying import bury, repeat
 from scripts.generation.counterfactuals import counterfactuals
+from scripts.generation.distractors import distractor_example, retelling_example
 from scripts.generation.frames import invented_seed
 from scripts.generation.grammar import ask, negate, unmark
 from scripts.generation.omissions import omissions
 from scripts.generation.rendering import render
 from scripts.generation.scenario_format import read_scenarios
+from scripts.generation.seeds import text_of
 from spacy_ehian.schema.rows import parse_row
 
 rngs = st.integers().map(Random)
@@ -95,10 +97,26 @@ def test_an_invented_fact_fills_every_slot(rng):
     assert seed.claim not in false
 
 
+@given(st.sampled_from([distractor_example, retelling_example]), rngs)
+def test_a_supported_fact_has_the_figures_of_its_evidence(make, rng):
+    record = make(["Otters swim well.", "Bread is baked.", "Rain is wet."], rng)
+    parse_row(record, with_gold=True)
+    whole = {"start": 0, "end": None, "label": [record["label"]]}
+    parts = record.get("gold_parts", [whole])
+    for span in record["gold_evidence"]:
+        part = parts[span.get("part", 0)]
+        texts = record["claim"][part["start"] : part["end"]], text_of(record, span)
+        claimed, stated = (re.findall(r"\d(?:[\d,.]*\d)?", text) for text in texts)
+        assert part["label"] == ["supported" if span["stance"] == "supports" else "refuted"]
+        assert claimed == stated or part["label"] == ["refuted"]
+    assert len(record["gold_evidence"]) == sum(p["label"] != ["unverified"] for p in parts)
+
+
 @needs_data
 def test_the_mixture_is_valid_and_holds_no_held_out_claim(corpus):
     mixture = generate.make_mixture(corpus, SHARED_DATA, 0.01, Random(0))
-    assert set(mixture) == set(load_config(ROOT / "configs/default.cfg")["recipe"]["passes"])
+    recipe = load_config(ROOT / "configs/default.cfg")["recipe"]
+    assert set(mixture) == {*recipe["passes"], *recipe["refit"]["passes"]}
     held_out = {
         (record["claim"], article["text"])
         for part in ("dev", "test")
