@@ -163,6 +163,12 @@ def _record(
     may_have_title: bool = True,
 ) -> Record:
     title = seed.title if may_have_title and rng.random() < 0.2 else None
+    return crowd_record(claim, articles, label, title)
+
+
+def crowd_record(
+    claim: str, articles: Sequence[Sequence[Said]], label: str, title: str | None
+) -> Record:
     texts, evidence = [], []
     for number, said in enumerate(articles):
         text, spans = join_sentences(text for text, _ in said)

@@ -6,18 +6,21 @@ the sentence that shares most words with a claim is often not the one that settl
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from random import Random
 
 from spacy_ehian.schema.labels import REFUTED, SUPPORTED, UNVERIFIED
 
+from ..corpora.evidence import verdict_of
 from ..corpora.records import Record, gold_span, join_sentences
 from . import names
 from .composing import join_parts
+from .crowds import crowd_record, restated
 from .drafts import Draft, marked_spans, to_record, unverified
 from .grammar import clause, mark, sentence, unmark
 from .lexicon import sections
 
+_YEAR = re.compile(r"\b\d{4}$")
 _SLOT = re.compile(r"\{([a-z]+)\}")
 
 
@@ -59,7 +62,7 @@ def distractor_example(filler: Sequence[str], rng: Random) -> Record:
         claim = story.named(asked, rng, mark(rng.choice([right, right, near])))
         return to_record(unverified(claim, [neighbour]), "distractor", (), rng)
     label = SUPPORTED if chance < 0.65 else REFUTED
-    value = right if label == SUPPORTED else mark(rng.choice([near, story.spare]))
+    value = right if label == SUPPORTED else _marked(rng.choice([near, story.spare]), right)
     evidence, is_first = story.implied(asked, rng), rng.random() < 0.5
     if rng.random() < 0.3:
         evidence = _joined(evidence, rng.choice(filler))
@@ -91,6 +94,37 @@ def retelling_example(filler: Sequence[str], rng: Random) -> Record:
         ],
         "gold_questioned": marked_spans(" ".join(part.claim for _, part in numbered)),
     }
+
+
+def dissent_example(filler: Sequence[str], rng: Random) -> Record:
+    """One article has another value: of the same fact in other words, or of another fact."""
+    story = _draw_story(rng)
+    asked, other = rng.sample(range(len(story.values)), 2)
+    right = story.values[asked]
+    # Dates that disagree often share their month.
+    is_date = _YEAR.search(right) and _YEAR.search(story.spare)
+    wrong = _YEAR.sub(story.spare[-4:], right) if is_date else story.spare
+    fact, label = (asked, REFUTED) if rng.random() < 0.7 else (other, UNVERIFIED)
+    odd = replace(story, values=[wrong] * len(story.values))
+    # An article that stands alone has to say what it is about.
+    words = [word for word in story.subject.split() if word[0].isupper()]
+    nouns = [alias for alias in story.aliases if " " in alias]
+    if story.subject.startswith("the ") and words and rng.random() < 0.7:
+        form = rng.choice(["{} at {}", "{} known as {}", "{} of {}"])
+        odd = replace(odd, subject=form.format(rng.choice(nouns), " ".join(words)))
+    n_agreeing = rng.choice([0, 1, 1, 2, 3, 5, 8])
+    said = {restated(story.named(asked, rng), rng): SUPPORTED for _ in range(n_agreeing)}
+    said |= dict.fromkeys(rng.sample(filler, rng.choice([0, 0, 1, 2])), UNVERIFIED)
+    articles = [[each] for each in (*said.items(), (odd.named(fact, rng), label))]
+    rng.shuffle(articles)
+    claim = story.named(asked, rng, _marked(right, wrong))
+    title = rng.choice([None, None, sentence(story.subject)[:-1]])
+    return crowd_record(claim, articles, verdict_of({label, *said.values()}), title)
+
+
+def _marked(value: str, other: str) -> str:
+    """Mark the words of a value that the other one lacks."""
+    return " ".join(word if word in other.split() else mark(word) for word in value.split())
 
 
 def _retell(story: _Story, filler: Sequence[str], rng: Random) -> tuple[Record, list[_Part]]:

@@ -20,7 +20,7 @@ from .burying import bury, repeat
 from .composing import compose
 from .counterfactuals import counterfactuals
 from .details import missing_details
-from .distractors import distractor_example, retelling_example
+from .distractors import dissent_example, distractor_example, retelling_example
 from .drafts import to_record
 from .frames import invented_seed
 from .lexicon import phrase
@@ -163,6 +163,7 @@ def make_mixture(corpus: Path, assets: Path, scale: float, rng: Random) -> Parts
         ),
         "chorus": [seeds.make(crowds.chorus) for _ in times(2000)],
         "distractors": [distractor_example(seeds.filler, rng) for _ in times(4000)],
+        "dissents": [dissent_example(seeds.filler, rng) for _ in times(4000)],
         "retellings": [retelling_example(seeds.filler, rng) for _ in times(4000)],
     }
 

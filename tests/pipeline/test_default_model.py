@@ -164,6 +164,28 @@ def test_one_dissent_among_many_is_read(default_nlp, title, dissent):
     assert [hit.text for hit in doc._.evidence if hit.stance == "refutes"] == [dissent]
 
 
+@pytest.mark.parametrize(
+    ("text", "article", "right", "near"),
+    [
+        (
+            "Filming of Night Harbour began in {}.",
+            "Shooting started in 2011. Night Harbour was released in June 2014.",
+            "2011",
+            "2014",
+        ),
+        (
+            "The Kestrel router weighs {}.",
+            "The Kestrel router ships with a 120 g adapter. The unit itself weighs 340 g.",
+            "340 g",
+            "120 g",
+        ),
+    ],
+)
+def test_another_fact_about_the_subject_is_no_denial(default_nlp, text, article, right, near):
+    docs = [verify(default_nlp, text.format(value), article) for value in (right, near)]
+    assert [doc._.veracity.label for doc in docs] == ["supported", "refuted"]
+
+
 def test_a_snippet_is_read_with_its_title(default_nlp):
     texts = [*UNRELATED[:4], "It was opened to traffic in 1940.", *UNRELATED[4:]]
     doc = verify(default_nlp, CLAIM, [{"text": t, "title": "Harlow bridge"} for t in texts])
