@@ -124,7 +124,7 @@ def test_a_number_ten_times_the_articles(default_nlp):
     ("text", "articles"),
     [
         (CLAIM, [ARTICLE, *UNRELATED]),
-        pytest.param(CLAIM, f"{ARTICLE} " * 200, marks=KNOWN_FAILURE),
+        (CLAIM, f"{ARTICLE} " * 200),
         (CLAIM[:-1], ARTICLE),
     ],
     ids=["unrelated articles", "repeated", "no full stop"],
